@@ -1,0 +1,3 @@
+from portfolio_optimiser._cli import main
+
+main()

@@ -1,0 +1,27 @@
+"""The command line. It parses, calls and shows; heavy imports wait for the command that needs them."""
+
+import importlib
+import pkgutil
+import sys
+
+from portfolio_optimiser._cli import commands
+from portfolio_optimiser._cli.app import app
+from portfolio_optimiser._cli.output import BAD_INPUT, warn
+
+for _module in pkgutil.iter_modules(commands.__path__):
+    importlib.import_module(f"{commands.__name__}.{_module.name}")
+
+
+def main(arguments: list[str] | None = None) -> None:
+    try:
+        app(arguments, prog_name="portfolio-optimiser")
+    except Exception as error:
+        from portfolio_optimiser._domain.errors import InputError
+
+        if isinstance(error, InputError):
+            warn(str(error))
+        elif isinstance(error, OSError) and error.filename:
+            warn(f"{error.filename}: {error.strerror}.\nCheck the path, its permissions and the free space.")
+        else:
+            raise
+        sys.exit(BAD_INPUT)

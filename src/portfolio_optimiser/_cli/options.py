@@ -1,0 +1,29 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+AsJson = Annotated[bool, Option("--json", help="Print one JSON object on standard output.")]
+BundleDirs = Annotated[list[Path] | None, Option("--bundle-dir", metavar="DIR", help="A knowledge bundle. Repeatable.")]
+OutboxDir = Annotated[Path | None, Option(metavar="DIR", help="Where each run's folder goes. [default: outbox]")]
+Sheets = Annotated[list[str] | None, Option("--sheet", metavar="NAME", help="The sheet to read. Repeatable.")]
+PriceColumn = Annotated[str | None, Option(metavar="LETTER", help="The column of unit prices.")]
+Columns = Annotated[
+    list[str] | None,
+    Option(
+        "--column",
+        metavar="NAME=LETTER",
+        help="Name a column: code, description, unit, quantity, price, per, amount, section or timing. Repeatable.",
+    ),
+]
+DecimalMark = Annotated[str | None, Option(metavar="MARK", help="The file's decimal mark, . or , if it is unclear.")]
+Currency = Annotated[str | None, Option(metavar="CODE", help="The schedule's currency, such as NOK.")]
+Annual = Annotated[bool, Option("--annual", help="The lines are yearly costs.")]
+Profile = Annotated[str | None, Option(metavar="NAME", help="A profile that maps roles to models.")]
+Model = Annotated[str | None, Option(metavar="NAME", help="provider:name, or a plain name with --base-url.")]
+BaseUrl = Annotated[str | None, Option(metavar="URL", help="An OpenAI-compatible server.")]
+MaxTokens = Annotated[int | None, Option(metavar="N", help="The cap on tokens.")]
+MaxCost = Annotated[str | None, Option(metavar="AMOUNT", help="The cap on model cost, in US dollars.")]
+MaxRounds = Annotated[int | None, Option(metavar="N", help="The cap on attempts at a proposal.")]

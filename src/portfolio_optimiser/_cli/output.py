@@ -1,0 +1,59 @@
+"""What reaches the terminal. Results go to standard output, everything else to standard error."""
+
+import json
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+ANSWER_IS_NO, BAD_INPUT, STOPPED, PARKED = 1, 2, 3, 4
+
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """Text from files and models must not steer the terminal."""
+    return _CONTROL.sub("\ufffd", text)
+
+
+def show(text: str = "") -> None:
+    print(printable(text))
+
+
+def warn(text: str) -> None:
+    print(printable(text), file=sys.stderr)
+
+
+def show_json(value: object) -> None:
+    """Takes anything that pydantic can write: records, lines, decimals, dicts and lists."""
+    from pydantic_core import to_jsonable_python
+
+    print(json.dumps(to_jsonable_python(value)))
+
+
+def show_table(headings: Sequence[str], rows: Iterable[Sequence[str]], numeric: Sequence[str] = ()) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+    for heading in headings:
+        right = heading in numeric
+        table.add_column(Text(heading), justify="right" if right else "left", no_wrap=right, overflow="fold")
+    for row in rows:
+        table.add_row(*(Text(printable(cell)) for cell in row))
+    Console(width=None if sys.stdout.isatty() else 140).print(table)
+
+
+@contextmanager
+def progress() -> Iterator[Callable[[str], None]]:
+    """A spinner at a terminal, plain lines elsewhere."""
+    if not sys.stderr.isatty():
+        yield warn
+        return
+    from rich.console import Console
+    from rich.text import Text
+
+    with Console(stderr=True).status("") as status:
+        yield lambda doing: status.update(Text(printable(doing)))

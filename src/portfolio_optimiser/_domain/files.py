@@ -1,0 +1,69 @@
+"""Reading the small files people write by hand, and writing output whole or not at all."""
+
+import json
+import tomllib
+import uuid
+from decimal import Decimal
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from portfolio_optimiser._domain.errors import InputError
+
+LARGEST_SETTINGS_FILE = 50 * 2**20
+
+R = TypeVar("R", bound=BaseModel)
+
+
+def read_bytes(path: Path, limit: int) -> bytes:
+    try:
+        if (size := path.stat().st_size) > limit:
+            raise InputError(path, f"{size:,} bytes is over the limit of {limit:,}.", "Split the file.")
+        return path.read_bytes()
+    except OSError as error:
+        raise InputError(path, f"cannot be read ({error.strerror}).", "Check the path and its permissions.") from error
+
+
+def read_data(path: Path) -> Any:
+    """The contents of a TOML file, or of a JSON file by any other name, with exact decimals."""
+    raw = read_bytes(path, LARGEST_SETTINGS_FILE)
+    form = "TOML" if path.suffix.lower() == ".toml" else "JSON"
+    try:
+        if form == "TOML":
+            return tomllib.loads(raw.decode("utf-8-sig"), parse_float=Decimal)
+        return json.loads(raw, parse_float=Decimal, object_pairs_hook=_without_repeats)
+    except UnicodeDecodeError as error:
+        raise InputError(path, f"byte {error.start} is not UTF-8.", "Save the file as UTF-8.") from error
+    except (ValueError, RecursionError, ArithmeticError) as error:
+        raise InputError(path, f"not valid {form}: {error}.", "Correct the file there.") from error
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    fields: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in fields:
+            raise ValueError(f"the key {key[:80]!r} stands twice in one object")
+        fields[key] = value
+    return fields
+
+
+def read_record(path: Path, kind: type[R], fix: str = "Correct those fields.") -> R:
+    try:
+        return kind.model_validate(read_data(path))
+    except ValidationError as error:
+        raise InputError.invalid(path, error, fix) from error
+
+
+def write_whole(path: Path, content: str | bytes) -> None:
+    """Readers see the old file or the new one, never a part."""
+    partial = path.with_name(f".{uuid.uuid4().hex}.partial")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            partial.write_bytes(content.encode(errors="replace") if isinstance(content, str) else content)
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(path, f"cannot be written ({error.strerror}).", "Choose a folder you can write to.") from error

@@ -1,0 +1,59 @@
+"""How a run is carried out."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from portfolio_optimiser._domain.base import Record
+from portfolio_optimiser._domain.budget import Budget
+from portfolio_optimiser._domain.draft import Idea
+from portfolio_optimiser._domain.mandate import Mandate
+
+Progress = Callable[[str], None]
+"""Told, in a few words, what long work is doing now."""
+
+
+def silently(_: str) -> None:
+    """Progress that goes nowhere."""
+
+
+class ModelChoice(Record):
+    """A profile, or one model for every role. It never holds a key."""
+
+    profile: str = ""
+    model: str = ""
+    base_url: str = ""
+
+    @model_validator(mode="after")
+    def _one_of_them(self) -> Self:
+        if bool(self.profile) == bool(self.model) or (self.base_url and not self.model):
+            raise ValueError("give either --profile, or --model with an optional --base-url")
+        return self
+
+
+class RunOptions(Record):
+    """Paths are absolute."""
+
+    outbox_dir: Path
+    models: ModelChoice | None = None
+    budget: Budget = Budget()
+    explore: str = Field(default="", max_length=2000)
+    mandate: Mandate | None = None
+    ideas: tuple[Idea, ...] = ()
+    """People's own proposals."""
+    prepass_seed: Path | None = None
+    prepass_payload: Path | None = None
+    review_plan: bool = False
+    review_inbox: Path | None = None
+    verdict_dir: Path | None = None
+
+    @model_validator(mode="after")
+    def _fit_together(self) -> Self:
+        if self.prepass_payload and (self.explore or self.prepass_seed):
+            raise ValueError("--prepass-payload closes the run to its pack; leave out --explore and --prepass-seed")
+        for name in ("explore", "mandate", "prepass_seed", "prepass_payload", "review_plan"):
+            if getattr(self, name) and not self.models:
+                raise ValueError(f"--{name.replace('_', '-')} needs a model; add --model or --profile")
+        return self

@@ -1,0 +1,98 @@
+"""Everything a run found: the contents of result.json."""
+
+from datetime import datetime
+from typing import Literal
+
+from portfolio_optimiser._domain.base import Number, Record
+from portfolio_optimiser._domain.budget import Usage
+from portfolio_optimiser._domain.concept import Citation
+from portfolio_optimiser._domain.finding import Finding, Range
+from portfolio_optimiser._domain.mandate import ApproachOutcome, Delivery, Mandate, Review
+from portfolio_optimiser._domain.policy import Policy
+from portfolio_optimiser._domain.project import ProjectStage
+from portfolio_optimiser._domain.proposal import Category
+from portfolio_optimiser._domain.text import Language, Text
+
+
+class CostGroup(Record):
+    """Lines that share a section or the start of a code."""
+
+    name: str
+    amount: Number
+    lines: int
+
+
+class Baseline(Record):
+    project: str
+    """The project's id."""
+    name: str
+    stage: ProjectStage
+    currency: str
+    total: Number
+    annual: Number
+    """The part of the total that recurs each year."""
+    present_value: Number
+    """One-off lines, plus annual lines over the study period: what savings are a share of."""
+    lines: int
+    groups: tuple[CostGroup, ...]
+    """Costliest first."""
+    invented: bool = False
+
+
+class Total(Record):
+    saving: Range = Range()
+    findings: int = 0
+    by_category: dict[Category, Range] = {}
+
+
+class Totals(Record):
+    """Simulated over the counted findings, so no line is counted twice."""
+
+    validated: Total = Total()
+    conditional: Total = Total()
+    """What the conditional findings add, if they are confirmed."""
+    combined: Range = Range()
+
+
+class GoalOutlook(Record):
+    target: Number
+    chance: float
+    """Of reaching it with the validated findings."""
+    gap: Number
+    """From their expected saving up to the target."""
+    chance_with_conditional: float
+    gap_with_conditional: Number
+
+
+class Provenance(Record):
+    version: str
+    started_at: datetime
+    inputs: dict[str, str]
+    """The SHA-256 of each input file or bundle, by name."""
+    policy: Policy
+    seed: int
+    models: dict[str, str] = {}
+    """By role."""
+
+
+class Result(Record):
+    format: Literal[1] = 1
+    run_id: str
+    status: Literal["completed", "stopped", "parked"]
+    stop_reason: str | None = None
+    language: Language = "en"
+    baseline: Baseline
+    totals: Totals = Totals()
+    goal: GoalOutlook | None = None
+    findings: tuple[Finding, ...] = ()
+    """Ranked: validated and conditional, then questions, then rejected."""
+    general_conditions: tuple[Citation, ...] = ()
+    not_examined: tuple[Text, ...] = ()
+    warnings: tuple[str, ...] = ()
+    mandate: Mandate | None = None
+    approaches: tuple[ApproachOutcome, ...] = ()
+    delivery: Delivery | None = None
+    reviews: tuple[Review, ...] = ()
+    usage: Usage = Usage()
+    usage_by_role: dict[str, Usage] = {}
+    provenance: Provenance

@@ -1,0 +1,41 @@
+"""Units of measure, recognised in any of their spellings."""
+
+import tomllib
+import unicodedata
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cache, lru_cache
+from pathlib import Path
+
+
+@dataclass(frozen=True, slots=True)
+class Unit:
+    name: str
+    dimension: str
+    size: Decimal
+    """In the dimension's base unit."""
+
+
+def _fold(spelling: str) -> str:
+    return "".join(unicodedata.normalize("NFKC", spelling).casefold().replace(".", "").split())
+
+
+@cache
+def _units() -> dict[str, Unit]:
+    table = tomllib.loads(Path(__file__).with_name("units.toml").read_text(encoding="utf-8"), parse_float=Decimal)
+    return {
+        _fold(spelling): Unit(name, entry["dimension"], Decimal(entry["size"]))
+        for name, entry in table.items()
+        for spelling in (name, *entry["spellings"])
+    }
+
+
+@lru_cache(maxsize=4096)
+def unit_of(spelling: str) -> Unit | None:
+    return _units().get(_fold(spelling))
+
+
+def unit_name(spelling: str) -> str:
+    """One name for all spellings of a unit. An unknown unit equals only itself."""
+    unit = unit_of(spelling)
+    return unit.name if unit else _fold(spelling)
