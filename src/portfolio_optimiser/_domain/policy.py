@@ -34,7 +34,7 @@ class Policy(Record):
     study_period: int = Field(default=20, ge=1, le=100)
     """In years."""
     escalation: tuple[Growth, ...] = ()
-    """Price growth on annual lines in years 1, 2 and so on; the last rate carries on."""
+    """Price growth on annual amounts in years 1, 2 and so on; the last rate carries on."""
     assumed_effect: Band = (Decimal("0.5"), Decimal(1))
     """How much of an assumed saving comes true."""
     assumed_cost: Band = (Decimal(1), Decimal("1.5"))
