@@ -1,0 +1,25 @@
+"""The gate that every proposal passes. Pure: no model, I/O or clock."""
+
+from portfolio_optimiser._gate.baseline import describe, single_out
+from portfolio_optimiser._gate.case import Case, refuse
+from portfolio_optimiser._gate.claims import ClaimRuling, check_claim
+from portfolio_optimiser._gate.findings import after_check, check_proposal, pose
+from portfolio_optimiser._gate.grounding import citations_of, cited_name
+from portfolio_optimiser._gate.measurements import measurements
+from portfolio_optimiser._gate.shape import in_range
+
+__all__ = [
+    "Case",
+    "ClaimRuling",
+    "after_check",
+    "check_claim",
+    "check_proposal",
+    "citations_of",
+    "cited_name",
+    "describe",
+    "in_range",
+    "measurements",
+    "pose",
+    "refuse",
+    "single_out",
+]

@@ -1,0 +1,150 @@
+"""A proposal goes through every stage and comes out as a finding, with all its problems at once."""
+
+from collections.abc import Iterable, Sequence
+
+from portfolio_optimiser._domain.base import canonical, cents, digest
+from portfolio_optimiser._domain.concept import Citation, Requirement
+from portfolio_optimiser._domain.finding import Finding, Problem, Range
+from portfolio_optimiser._domain.proposal import Addition, Category, Change, Proposal, Question, Removal, Substitute
+from portfolio_optimiser._domain.schedule import Line
+from portfolio_optimiser._domain.text import Text, shorten
+from portfolio_optimiser._gate import baseline, feasibility, grounding, requirement, shape
+from portfolio_optimiser._gate.case import Case, say
+from portfolio_optimiser._gate.category import category_of
+from portfolio_optimiser._gate.conditions import open_points
+from portfolio_optimiser._gate.grounding import Passage
+from portfolio_optimiser._valuation import value
+
+MOST_PROBLEMS = 20
+LONGEST_REMARK = 600
+
+
+def check_proposal(proposal: Proposal, case: Case, unfetched: Sequence[Problem] = ()) -> Finding:
+    """`unfetched` are the problems of changes that were left out because their values could not be fetched."""
+    resolved, unknown = baseline.resolve(proposal, case) if _is_bounded(proposal) else (proposal, [])
+    malformed = list(shape.check(resolved, case)) if resolved.changes or not unfetched else []
+    category = category_of(resolved.changes, case.schedule)
+    passages, ungrounded = _passages(grounding.citations_of(resolved), case)
+    problems = [*malformed, *unfetched, *unknown, *ungrounded]
+    if not malformed:
+        problems += grounding.check_figures(resolved, passages, case)
+        problems += requirement.check(resolved, category, passages, case)
+    finding = _as_rejected(resolved, category, passages, case)
+    if not (malformed or unfetched or unknown):
+        redesigned, cap = category in ("design", "scope"), feasibility.cap_for(resolved, category, case.policy)
+        driver = _driver(finding, case)
+        valuation, saving = value(resolved.changes, case.schedule, case.policy, redesigned=redesigned, driver=driver)
+        problems += feasibility.check(resolved, cap, valuation, saving, case)
+        if not problems:
+            if redesigned and case.stage == "awarded" and case.policy.owner_share < 1:
+                valuation = valuation.model_copy(update={"owner_share": cents(saving.mean * case.policy.owner_share)})
+            conditions = open_points(resolved, category, cap, passages.values(), case)
+            return _with_conditions(finding, conditions, saving=saving, valuation=valuation)
+    return finding.model_copy(update={"problems": tuple(dict.fromkeys(problems))[:MOST_PROBLEMS]})
+
+
+def after_check(finding: Finding, *, approved: bool, reason: str, conditions: Sequence[str]) -> Finding:
+    """The checker can veto or add conditions. The only one it clears is "not checked"."""
+    if not finding.passed:
+        return finding
+    if not approved:
+        veto = Problem(stage="checker", rule="vetoed", text=say("vetoed", reason=shorten(reason, LONGEST_REMARK)))
+        refused = {"saving": Range(), "valuation": None, "conditions": (), "problems": (veto,)}
+        return finding.model_copy(update={"status": "rejected", **refused})
+    kept = [condition for condition in finding.conditions if condition != say("not_checked")]
+    added = [Text(en=shorten(condition, LONGEST_REMARK)) for condition in conditions if condition.strip()]
+    return _with_conditions(finding, [*kept, *added], checked=True)
+
+
+def pose(question: Question, governing: Requirement | None, case: Case) -> Finding:
+    """A question has no saving to check. It keeps the quotes that hold."""
+    lines = tuple(case.schedule.by_id[line] for line in question.lines)
+    keys = tuple(case.schedule.keys[line.id] for line in lines)
+    passages, _ = _passages([*([governing.citation] if governing else []), *question.citations], case)
+    return Finding(
+        id=digest(case.project, question.kind, question.subject, *sorted(keys)),
+        heading=question.title,
+        kind=question.kind,
+        category=question.category,
+        status="question",
+        origin="analyser",
+        reason=question.reason,
+        lines=lines,
+        line_keys=keys,
+        citations=tuple(passage.citation() for passage in passages.values()),
+        requirement=_grounded(governing, passages),
+        prices=question.prices,
+        at_stake=cents(question.at_stake),
+        break_even=question.break_even,
+    )
+
+
+def _is_bounded(proposal: Proposal) -> bool:
+    return len(proposal.changes) <= shape.MOST_CHANGES
+
+
+def _passages(citations: Iterable[Citation], case: Case) -> tuple[dict[Citation, Passage], list[Problem]]:
+    found = {citation: grounding.ground(citation, case) for citation in citations}
+    passages = {citation: passage for citation, passage in found.items() if isinstance(passage, Passage)}
+    return passages, [problem for problem in found.values() if isinstance(problem, Problem)]
+
+
+def _grounded(declared: Requirement | None, passages: dict[Citation, Passage]) -> Requirement | None:
+    if declared is None or declared.citation not in passages:
+        return None
+    return declared.model_copy(update={"citation": passages[declared.citation].citation()})
+
+
+def _as_rejected(proposal: Proposal, category: Category, passages: dict[Citation, Passage], case: Case) -> Finding:
+    """Until it has passed, a finding has no saving. It only ever shows real lines and real quotes."""
+    named = (case.schedule.by_id.get(c.line) for c in proposal.changes if not isinstance(c, Addition))
+    lines: tuple[Line, ...] = tuple(dict.fromkeys(line for line in named if line and case.scope.holds_line(line)))
+    prices = (change.figure.prices for change in proposal.changes if not isinstance(change, Removal))
+    return Finding(
+        id=digest(case.project, proposal.kind, *sorted(_identity(change, case) for change in proposal.changes))
+        if proposal.changes
+        else digest(case.project, proposal.kind, proposal.approach),
+        heading=proposal.title,
+        kind=proposal.kind,
+        category=category,
+        status="rejected",
+        origin=proposal.origin,
+        reason=proposal.reason,
+        lines=lines,
+        line_keys=tuple(case.schedule.keys[line.id] for line in lines),
+        changes=proposal.changes,
+        citations=tuple(dict.fromkeys(passage.citation() for passage in passages.values())),
+        requirement=_grounded(proposal.requirement, passages),
+        prices=next(filter(None, prices), None),
+        approach=proposal.approach,
+    )
+
+
+def _identity(change: Change, case: Case) -> str:
+    """A fetched figure counts by its source, so a finding keeps its id when the reference prices grow."""
+    parts: list[object] = [change.action, change.years]
+    if isinstance(change, Addition):
+        parts += [change.timing, change.year, change.service_life, canonical(change.residual)]
+    else:
+        parts.append(case.schedule.keys.get(change.line, change.line))
+    if isinstance(change, Substitute):
+        parts += [change.code, canonical(change.share)]
+    if not isinstance(change, Removal):
+        figure = change.figure
+        parts.append(figure.source if figure.basis in ("reference", "measure") else canonical(figure.value))
+    return digest(*parts)
+
+
+def _driver(finding: Finding, case: Case) -> str:
+    """Running costs move together across projects; rates and quantities, within one."""
+    added = (change.timing for change in finding.changes if isinstance(change, Addition))
+    if "annual" in {*added, *(line.timing for line in finding.lines)}:
+        return "running costs"
+    return f"{'rates' if finding.category == 'price' else 'quantities'} {digest(case.project)}"
+
+
+def _with_conditions(finding: Finding, conditions: Iterable[Text], **fields: object) -> Finding:
+    listed = tuple(dict.fromkeys(conditions))
+    return finding.model_copy(
+        update={"status": "conditional" if listed else "validated", "conditions": listed} | fields
+    )
