@@ -1,0 +1,100 @@
+"""The choice as a binary programme, solved by HiGHS."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
+
+Amount = Decimal | float
+Row = tuple[dict[int, Decimal], Decimal]
+"""Coefficients by candidate, and the most that the chosen ones may add up to."""
+
+
+@dataclass(frozen=True)
+class Candidate:
+    id: str
+    value: Amount
+    uses: Mapping[str, Amount] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Selection:
+    selected: tuple[str, ...]
+    value: Decimal
+    gap: float
+    """The most by which the best set could be worth more, as a share of that bound."""
+    optimal: bool
+
+
+def solve(
+    candidates: Sequence[Candidate],
+    budgets: Mapping[str, Amount],
+    conflicts: Iterable[Collection[str]] = (),
+    requires: Iterable[tuple[str, str]] = (),
+    time_limit: float = 60,
+) -> Selection:
+    """Of each conflict at most one is chosen; of each pair in `requires`, the first only with the second.
+
+    Budgets are not negative. An id that is no candidate is never chosen.
+    """
+    place = {candidate.id: index for index, candidate in enumerate(candidates)}
+    values = [_exact(candidate.value) for candidate in candidates]
+    one = Decimal(1)
+    rows: list[Row] = [
+        ({i: _exact(c.uses[name]) for i, c in enumerate(candidates) if c.uses.get(name)}, _exact(limit))
+        for name, limit in budgets.items()
+    ]
+    rows += [({place[name]: one for name in group if name in place}, one) for group in conflicts]
+    rows += [
+        ({place[name]: one} | ({place[needed]: -one} if needed in place else {}), Decimal(0))
+        for name, needed in requires
+        if name in place and name != needed
+    ]
+    chosen = {index for index, value in enumerate(values) if value > 0}
+    bound, optimal = float(sum(values[index] for index in chosen)), True
+    if _broken(rows, chosen):
+        chosen, solver_bound, optimal = _search(values, rows, time_limit)
+        bound = min(bound, solver_bound)
+    value = sum((values[index] for index in chosen), Decimal(0))
+    gap = 0.0 if optimal else max(1 - float(value) / bound, 0)
+    return Selection(tuple(candidates[index].id for index in sorted(chosen)), value, gap, optimal)
+
+
+def _exact(amount: Amount) -> Decimal:
+    return Decimal(str(amount))
+
+
+def _broken(rows: list[Row], chosen: set[int]) -> bool:
+    return any(sum(weight for i, weight in row.items() if i in chosen) > most for row, most in rows)
+
+
+def _search(values: list[Decimal], rows: list[Row], time_limit: float) -> tuple[set[int], float, bool]:
+    import highspy
+    import numpy as np
+
+    solver = highspy.Highs()
+    options = {"output_flag": False, "mip_rel_gap": 0.0, "time_limit": float(time_limit), "threads": 1}
+    for name, setting in options.items():
+        solver.setOptionValue(name, setting)
+    count, everyone = len(values), np.arange(len(values), dtype=np.int32)
+    solver.addVars(count, np.zeros(count), np.ones(count))
+    solver.changeColsCost(count, everyone, np.array(values, dtype=float))
+    solver.changeColsIntegrality(count, everyone, np.ones(count, dtype=np.uint8))
+    solver.changeObjectiveSense(highspy.ObjSense.kMaximize)
+
+    def constrain(row: Mapping[int, Amount], most: Amount) -> None:
+        indices, weights = np.array(list(row), dtype=np.int32), np.array(list(row.values()), dtype=float)
+        solver.addRow(-highspy.kHighsInf, float(most), len(row), indices, weights)
+
+    for row, most in rows:
+        constrain(row, most)
+    while True:
+        solver.run()
+        info, optimal = solver.getInfo(), solver.getModelStatus() == highspy.HighsModelStatus.kOptimal
+        solution = solver.getSolution()
+        chosen = {i for i, taken in enumerate(solution.col_value) if taken > 0.5} if solution.value_valid else set()
+        if not _broken(rows, chosen):
+            return chosen, info.mip_dual_bound, optimal
+        if not optimal:
+            return set(), info.mip_dual_bound, False
+        # The solver's tolerance let this set pass a budget by a hair. Rule it out and look again.
+        constrain({i: 1 if i in chosen else -1 for i in range(count)}, len(chosen) - 1)
