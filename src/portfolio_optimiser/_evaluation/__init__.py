@@ -1,0 +1,1 @@
+"""Instruments that measure the product against known answers."""

@@ -1,0 +1,1 @@
+"""Use cases: each passes results between the services below it."""

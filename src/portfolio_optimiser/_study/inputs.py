@@ -1,0 +1,82 @@
+"""Step 1 of the method: read everything that a study rests on."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from portfolio_optimiser._domain.concept import Citation
+from portfolio_optimiser._domain.errors import InputError
+from portfolio_optimiser._domain.home import Home
+from portfolio_optimiser._domain.options import Progress, silently
+from portfolio_optimiser._domain.project import Project
+from portfolio_optimiser._domain.verdict import Verdict
+from portfolio_optimiser._evidence import Evidence
+from portfolio_optimiser._evidence.governing import general_condition
+from portfolio_optimiser._knowledge import Library
+from portfolio_optimiser._prices import PriceBook
+from portfolio_optimiser._schedules import read_schedule
+
+EXAMPLES = Path(__file__).parents[1] / "_examples"
+
+
+@dataclass(frozen=True)
+class Inputs:
+    evidence: Evidence
+    hashes: dict[str, str]
+    """The SHA-256 of each input, by name."""
+    warnings: tuple[str, ...]
+    general_conditions: tuple[Citation, ...] = ()
+
+
+def gather(
+    project: Project, home: Home, now: datetime, verdicts: Sequence[Verdict] = (), progress: Progress = silently
+) -> Inputs:
+    progress(f"Reading {project.schedule.name}")
+    schedule = read_schedule(project.schedule, project.reading)
+    folders, warnings = _bundle_folders(project, home, progress)
+    library = Library.open(
+        folders, home.cache, now=now, scope=project.scope, embeddings=project.embeddings, progress=progress
+    )
+    book = PriceBook.load(project.reference_prices, home.cache, progress)
+    prices = book.for_job(schedule, now.date())
+    evidence = Evidence(project, schedule, library, prices, now, tuple(verdicts))
+    _require_something_to_study(evidence)
+    with project.schedule.open("rb") as file:
+        hashes = {str(project.schedule): hashlib.file_digest(file, "sha256").hexdigest()}
+    hashes |= {f"bundle {bundle.name}": bundle.hash for bundle in library.bundles} | book.hashes
+    said = (*schedule.warnings, *warnings, *library.warnings, *book.warnings, *prices.warnings)
+    return Inputs(evidence, hashes, tuple(dict.fromkeys(said)), _general_conditions(project, library))
+
+
+def _bundle_folders(project: Project, home: Home, progress: Progress) -> tuple[list[Path], tuple[str, ...]]:
+    folders: list[Path] = list(dict.fromkeys(project.bundles))
+    warnings: tuple[str, ...] = ()
+    if project.documents:
+        from portfolio_optimiser._ingest import ingest_cached
+
+        ingested, warnings = ingest_cached(project.documents, home.cache, progress)
+        folders.append(ingested)
+    if project.starter_measures:
+        folders.append(EXAMPLES / "measures")
+    return folders, warnings
+
+
+def _require_something_to_study(evidence: Evidence) -> None:
+    project = evidence.project
+    if not any(line.amount for line in evidence.schedule.lines):
+        raise InputError(project.schedule, "the schedule is unpriced.", "Fill in its prices, or choose a priced file.")
+    if not evidence.lines:
+        raise InputError(project.schedule, "no line lies within the scope.", "Check the scope's codes and sections.")
+
+
+def _general_conditions(project: Project, library: Library) -> tuple[Citation, ...]:
+    found = []
+    for name in project.general_conditions:
+        if (citation := general_condition(name, library)) is None:
+            nearest = ", ".join(library.nearest(name)) or "none"
+            fix = f"Give a concept's path or code. The nearest are: {nearest}."
+            raise InputError(project.name, f"no bundle has the general condition {name!r}.", fix)
+        found.append(citation)
+    return tuple(found)

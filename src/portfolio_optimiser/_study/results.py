@@ -1,0 +1,128 @@
+"""Puts a run's findings in order, with their totals and their provenance."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from decimal import Decimal
+from importlib.metadata import version
+from typing import Literal, Self
+
+from portfolio_optimiser._domain.base import cents
+from portfolio_optimiser._domain.budget import Usage
+from portfolio_optimiser._domain.finding import Finding
+from portfolio_optimiser._domain.mandate import ApproachOutcome, Delivery, Mandate, Review
+from portfolio_optimiser._domain.policy import Policy
+from portfolio_optimiser._domain.result import Baseline, CostGroup, GoalOutlook, Provenance, Result, Total, Totals
+from portfolio_optimiser._domain.text import Text
+from portfolio_optimiser._evidence import Evidence
+from portfolio_optimiser._study.inputs import Inputs
+from portfolio_optimiser._valuation import SEED, baseline_value, cost_groups, simulate_total
+
+RunStatus = Literal["completed", "stopped", "parked"]
+
+_ORDER = ("validated", "conditional", "question", "rejected")
+
+
+@dataclass(frozen=True)
+class ModelWork:
+    """The models' part of a run; empty where there are none."""
+
+    status: RunStatus = "completed"
+    stop_reason: str | None = None
+    findings: tuple[Finding, ...] = ()
+    mandate: Mandate | None = None
+    approaches: tuple[ApproachOutcome, ...] = ()
+    delivery: Delivery | None = None
+    reviews: tuple[Review, ...] = ()
+    models: dict[str, str] = field(default_factory=dict)
+    usage_by_role: dict[str, Usage] = field(default_factory=dict)
+
+    def unpursued(self, status: RunStatus, reason: str, usage_by_role: dict[str, Usage]) -> Self:
+        planned = self.mandate.approaches if self.mandate else ()
+        outcomes = tuple(ApproachOutcome(approach=each, outcome="not_reached", reason=reason) for each in planned)
+        stop_reason = None if status == "completed" else reason
+        return replace(self, status=status, stop_reason=stop_reason, approaches=outcomes, usage_by_role=usage_by_role)
+
+
+def assemble(
+    run_id: str, inputs: Inputs, findings: Sequence[Finding], unexamined: Sequence[Text], work: ModelWork, usage: Usage
+) -> Result:
+    evidence, policy = inputs.evidence, inputs.evidence.policy
+    baseline = _baseline(evidence)
+    counted = [finding for finding in findings if finding.counted]
+    validated = [finding for finding in counted if finding.status == "validated"]
+    goal = evidence.project.goal
+    return Result(
+        run_id=run_id,
+        status=work.status,
+        stop_reason=work.stop_reason,
+        language=evidence.project.language,
+        baseline=baseline,
+        totals=Totals(
+            validated=_total(validated, policy),
+            conditional=_total([finding for finding in counted if finding.status == "conditional"], policy),
+            combined=simulate_total(counted, policy).range,
+        ),
+        goal=_outlook(cents(goal.target(baseline.present_value)), validated, counted, policy) if goal else None,
+        findings=tuple(sorted(findings, key=_rank)),
+        general_conditions=inputs.general_conditions,
+        not_examined=tuple(unexamined),
+        warnings=inputs.warnings,
+        mandate=work.mandate,
+        approaches=work.approaches,
+        delivery=work.delivery,
+        reviews=work.reviews,
+        usage=usage,
+        usage_by_role=work.usage_by_role,
+        provenance=Provenance(
+            version=version("portfolio-optimiser"),
+            started_at=evidence.now,
+            inputs=inputs.hashes,
+            policy=policy,
+            seed=SEED,
+            models=work.models,
+        ),
+    )
+
+
+def _rank(finding: Finding) -> tuple[int, float, str]:
+    size = float(finding.saving.mean or finding.at_stake or 0)
+    return _ORDER.index(finding.status), -size * finding.rank_weight, finding.id
+
+
+def _baseline(evidence: Evidence) -> Baseline:
+    project, schedule = evidence.project, evidence.schedule
+    lines = [line for line in schedule.lines if line.in_total and line.amount]
+    return Baseline(
+        project=project.id,
+        name=project.name,
+        stage=project.stage,
+        currency=schedule.currency,
+        total=schedule.total,
+        annual=sum((line.amount or Decimal(0) for line in lines if line.timing == "annual"), Decimal(0)),
+        present_value=baseline_value(lines, project.policy),
+        lines=len(schedule.lines),
+        groups=tuple(
+            CostGroup(name=name, amount=sum((m.amount or Decimal(0) for m in members), Decimal(0)), lines=len(members))
+            for name, members in cost_groups(lines)
+        ),
+        invented=project.invented,
+    )
+
+
+def _total(findings: Sequence[Finding], policy: Policy) -> Total:
+    by_category = {
+        category: simulate_total([finding for finding in findings if finding.category == category], policy).range
+        for category in sorted({finding.category for finding in findings})
+    }
+    return Total(saving=simulate_total(findings, policy).range, findings=len(findings), by_category=by_category)
+
+
+def _outlook(target: Decimal, validated: Sequence[Finding], counted: Sequence[Finding], policy: Policy) -> GoalOutlook:
+    firm, hoped = simulate_total(validated, policy), simulate_total(counted, policy)
+    return GoalOutlook(
+        target=target,
+        chance=firm.chance_of(target),
+        gap=max(target - firm.mean, Decimal(0)),
+        chance_with_conditional=hoped.chance_of(target),
+        gap_with_conditional=max(target - hoped.mean, Decimal(0)),
+    )
