@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object on standard output.")]
 BundleDirs = Annotated[list[Path] | None, Option("--bundle-dir", metavar="DIR", help="A knowledge bundle. Repeatable.")]
@@ -27,3 +27,10 @@ BaseUrl = Annotated[str | None, Option(metavar="URL", help="An OpenAI-compatible
 MaxTokens = Annotated[int | None, Option(metavar="N", help="The cap on tokens.")]
 MaxCost = Annotated[str | None, Option(metavar="AMOUNT", help="The cap on model cost, in US dollars.")]
 MaxRounds = Annotated[int | None, Option(metavar="N", help="The cap on attempts at a proposal.")]
+ProjectFile = Annotated[
+    Path, Argument(metavar="FILE", help="A schedule, a project's TOML file, or a bundle with a cost-baseline.json.")
+]
+DocsDirs = Annotated[list[Path] | None, Option("--docs-dir", metavar="DIR", help="Raw documents. Repeatable.")]
+ReferencePrices = Annotated[list[Path] | None, Option(metavar="FILE_OR_DIR", help="Earlier prices. Repeatable.")]
+PolicyFile = Annotated[Path | None, Option(metavar="FILE", help="Caps, ranges and the discount rate.")]
+Language = Annotated[str | None, Option(metavar="en|nb", help="The report's language: English or Norwegian.")]

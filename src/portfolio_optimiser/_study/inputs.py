@@ -17,8 +17,7 @@ from portfolio_optimiser._evidence.governing import general_condition
 from portfolio_optimiser._knowledge import Library
 from portfolio_optimiser._prices import PriceBook
 from portfolio_optimiser._schedules import read_schedule
-
-EXAMPLES = Path(__file__).parents[1] / "_examples"
+from portfolio_optimiser._study.examples import STARTER_MEASURES
 
 
 @dataclass(frozen=True)
@@ -59,7 +58,7 @@ def _bundle_folders(project: Project, home: Home, progress: Progress) -> tuple[l
         ingested, warnings = ingest_cached(project.documents, home.cache, progress)
         folders.append(ingested)
     if project.starter_measures:
-        folders.append(EXAMPLES / "measures")
+        folders.append(STARTER_MEASURES)
     return folders, warnings
 
 

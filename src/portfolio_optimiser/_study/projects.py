@@ -5,6 +5,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from portfolio_optimiser._domain.concept import Scope
 from portfolio_optimiser._domain.errors import InputError
 from portfolio_optimiser._domain.files import read_data, read_record
 from portfolio_optimiser._domain.policy import Policy
@@ -41,6 +42,21 @@ def load_project(path: Path, cost_baseline: Path | None = None) -> tuple[Project
             return _from_file(path / "project.toml", {})
         raise InputError(path, f"this folder has no {BASELINE_FILE}.", "Name the schedule with --cost-baseline FILE.")
     return project_from({"name": path.name, "schedule": path / BASELINE_FILE, "bundles": [path]} | replaced, path), {}
+
+
+def extend(project: Project, **settings: Any) -> Project:
+    """The project with more bundles, documents or prices, and other settings replaced. None changes nothing."""
+    merged = dict(project) | {key: value for key, value in settings.items() if value is not None}
+    for key in _PATH_LISTS:
+        added = (Path(path).resolve() for path in settings.get(key) or ())
+        merged[key] = tuple(dict.fromkeys([*getattr(project, key), *added]))
+    for key, kind in (("policy", Policy), ("scope", Scope)):
+        if isinstance(merged[key], Path):
+            merged[key] = read_record(merged[key], kind)
+    try:
+        return Project.model_validate(merged)
+    except ValidationError as error:
+        raise InputError.invalid(project.name, error, "Correct those settings.") from error
 
 
 def _from_file(path: Path, replaced: dict[str, Path]) -> tuple[Project, dict[str, Any]]:

@@ -1,0 +1,173 @@
+"""`run` and `propose`: study one project."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Exit, Option
+
+from portfolio_optimiser._cli import options as shared
+from portfolio_optimiser._cli.app import app
+from portfolio_optimiser._cli.output import ANSWER_IS_NO, BAD_INPUT, progress, show, show_json, warn
+
+if TYPE_CHECKING:
+    from portfolio_optimiser._study.rehearsal import Rehearsal
+
+RunId = Annotated[str | None, Option(metavar="ID", help="The run's name. [default: made from the time]")]
+VerdictDir = Annotated[Path | None, Option(metavar="DIR", help="A folder of verdict files to read first.")]
+
+
+@app.command()
+def run(
+    file: shared.ProjectFile,
+    bundle_dirs: shared.BundleDirs = None,
+    docs_dirs: shared.DocsDirs = None,
+    reference_prices: shared.ReferencePrices = None,
+    cost_baseline: Annotated[Path | None, Option(metavar="FILE", help="Replaces the project's schedule.")] = None,
+    sheets: shared.Sheets = None,
+    price_column: shared.PriceColumn = None,
+    columns: shared.Columns = None,
+    decimal_mark: shared.DecimalMark = None,
+    currency: shared.Currency = None,
+    annual: shared.Annual = False,
+    policy: shared.PolicyFile = None,
+    dimension_config: Annotated[Path | None, Option(metavar="FILE", help="Limits the run to a scope.")] = None,
+    language: shared.Language = None,
+    outbox_dir: shared.OutboxDir = None,
+    run_id: RunId = None,
+    dry_run: Annotated[bool, Option("--dry-run", help="Check the inputs; show the plan and its top cost.")] = False,
+    live_dry_run: Annotated[bool, Option("--live-dry-run", help="The same, and try each model once.")] = False,
+    profile: shared.Profile = None,
+    model: shared.Model = None,
+    base_url: shared.BaseUrl = None,
+    explore: Annotated[str | None, Option(metavar="QUESTION", help="Have a planner write the mandate.")] = None,
+    mandate: Annotated[Path | None, Option(metavar="FILE", help="Your own objective and approaches.")] = None,
+    prepass_seed: Annotated[Path | None, Option(metavar="FILE", help="Start from this evidence pack.")] = None,
+    prepass_payload: Annotated[Path | None, Option(metavar="FILE", help="Use this evidence pack alone.")] = None,
+    max_tokens: shared.MaxTokens = None,
+    max_cost: shared.MaxCost = None,
+    max_request_cost: Annotated[str | None, Option(metavar="AMOUNT", help="The cap on one request's cost.")] = None,
+    max_rounds: shared.MaxRounds = None,
+    concurrency: Annotated[int | None, Option(metavar="N", help="Approaches at a time.")] = None,
+    review_plan: Annotated[bool, Option("--review-plan", help="Ask a person before the plan is paid for.")] = False,
+    review_inbox: Annotated[Path | None, Option(metavar="DIR", help="Where the answer will be put.")] = None,
+    verdict_dir: VerdictDir = None,
+    as_json: shared.AsJson = False,
+) -> None:
+    """Find savings in a project, and write its report."""
+    from portfolio_optimiser._cli.reading import reading_from
+    from portfolio_optimiser._cli.review import finish, terminal_reviewer
+    from portfolio_optimiser._domain.errors import InputError
+    from portfolio_optimiser._domain.home import Home
+    from portfolio_optimiser._study.projects import extend, load_project
+    from portfolio_optimiser._study.rehearsal import rehearse
+    from portfolio_optimiser._study.runs import start
+    from portfolio_optimiser._study.settings import run_options
+
+    if dry_run and live_dry_run:
+        raise InputError("", "--dry-run makes no request, and --live-dry-run makes one.", "Choose one of them.")
+    project, from_file = load_project(file, cost_baseline)
+    project = extend(
+        project,
+        bundles=bundle_dirs,
+        documents=docs_dirs,
+        reference_prices=reference_prices,
+        reading=reading_from(sheets, price_column, columns, decimal_mark, currency, annual, project.reading),
+        policy=policy,
+        scope=dimension_config,
+        language=language,
+    )
+    given = {
+        "outbox_dir": outbox_dir,
+        "profile": profile,
+        "model": model,
+        "base_url": base_url,
+        "explore": explore,
+        "mandate": mandate,
+        "prepass_seed": prepass_seed,
+        "prepass_payload": prepass_payload,
+        "max_tokens": max_tokens,
+        "max_cost": max_cost,
+        "max_request_cost": max_request_cost,
+        "max_rounds": max_rounds,
+        "concurrency": concurrency,
+        "review_plan": review_plan or None,
+        "review_inbox": review_inbox,
+        "verdict_dir": verdict_dir,
+    }
+    options, home = run_options(from_file, given), Home.from_environment()
+    if dry_run or live_dry_run:
+        with progress() as doing:
+            rehearsal = rehearse(project, options, home, live_dry_run, doing)
+        _show_rehearsal(rehearsal, as_json)
+        return
+    with progress() as doing:
+        result = start(project, options, home, run_id=run_id, progress=doing, ask=terminal_reviewer())
+    finish(result, options.outbox_dir, as_json)
+
+
+@app.command()
+def propose(
+    file: shared.ProjectFile,
+    ideas: Annotated[Path, Argument(metavar="IDEAS", help="A TOML or JSON file of your own ideas.")],
+    bundle_dirs: shared.BundleDirs = None,
+    docs_dirs: shared.DocsDirs = None,
+    reference_prices: shared.ReferencePrices = None,
+    sheets: shared.Sheets = None,
+    price_column: shared.PriceColumn = None,
+    policy: shared.PolicyFile = None,
+    language: shared.Language = None,
+    outbox_dir: shared.OutboxDir = None,
+    run_id: RunId = None,
+    as_json: shared.AsJson = False,
+) -> None:
+    """Take your own changes and rates through the gate and into a report. Exits 1 if one is refused."""
+    from portfolio_optimiser._cli.reading import reading_from
+    from portfolio_optimiser._cli.summary import show_result
+    from portfolio_optimiser._domain.home import Home
+    from portfolio_optimiser._study.projects import extend, load_project
+    from portfolio_optimiser._study.runs import start
+    from portfolio_optimiser._study.settings import run_options
+
+    project, from_file = load_project(file)
+    project = extend(
+        project,
+        bundles=bundle_dirs,
+        documents=docs_dirs,
+        reference_prices=reference_prices,
+        reading=reading_from(sheets, price_column, None, None, None, False, project.reading),
+        policy=policy,
+        language=language,
+    )
+    without_models = {key: from_file.get(key) for key in ("outbox_dir", "verdict_dir")}
+    options = run_options(without_models, {"outbox_dir": outbox_dir, "ideas": ideas})
+    with progress() as doing:
+        result = start(project, options, Home.from_environment(), run_id=run_id, progress=doing)
+    if as_json:
+        show_json(result)
+    else:
+        show_result(result, options.outbox_dir / result.run_id)
+    refused = [finding for finding in result.findings if finding.origin == "person" and finding.status == "rejected"]
+    for finding in refused:
+        for problem in finding.problems:
+            warn(f"{finding.title}: refused at {problem.stage}. {problem.message}")
+    if refused:
+        raise Exit(ANSWER_IS_NO)
+
+
+def _show_rehearsal(rehearsal: "Rehearsal", as_json: bool) -> None:
+    for warning in (*rehearsal.warnings, *rehearsal.failed_models):
+        warn(warning)
+    if as_json:
+        show_json(rehearsal)
+    else:
+        show(f"Schedule: {rehearsal.lines:,} lines, {rehearsal.total:,.2f} {rehearsal.currency}".rstrip())
+        for name, concepts in rehearsal.bundles.items():
+            show(f"Bundle {name}: {concepts:,} concepts")
+        for role, model in rehearsal.models.items():
+            show(f"Model for the {role}: {model}")
+        for approach in rehearsal.mandate.approaches if rehearsal.mandate else ():
+            show(f"Approach {approach.id}: {approach.title}")
+        cost = "an unknown price" if rehearsal.most_cost is None else f"{rehearsal.most_cost:,.2f} USD"
+        show(f"The run can use at most {rehearsal.most_tokens:,} tokens, at {cost}.")
+    if rehearsal.failed_models:
+        raise Exit(BAD_INPUT)
