@@ -73,8 +73,9 @@ def test_an_investment_budget_and_caution_change_the_choice():
 
 
 def test_select_reaches_the_published_optima(cli, data):
-    # The larger conflict problems take minutes; benchmarks/selection.py runs all of them.
-    for path in sorted((data / "selection").glob("[mp]*.json")):
+    problems = sorted((data / "selection").glob("*.json"))
+    assert len(problems) == 21
+    for path in problems:
         assert float(cli("select", path, "--json").json["value"]) == json.loads(path.read_text())["published_optimum"]
 
 
