@@ -6,9 +6,6 @@ from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field, PlainSerializer
 
-LARGEST = Decimal(10) ** 18
-"""No real figure comes near this, and below it cents still fit Decimal's precision."""
-
 
 def plain(number: Decimal) -> str:
     """The number with no exponent."""
