@@ -28,7 +28,7 @@ def test_numbers_are_written_as_each_language_writes_them():
 
 
 @pytest.mark.parametrize(
-    "path", Path(portfolio_optimiser.__file__).parent.rglob("*messages.toml"), ids=lambda p: p.parent.name
+    "path", sorted(Path(portfolio_optimiser.__file__).parent.rglob("*messages.toml")), ids=lambda p: p.parent.name
 )
 def test_every_message_has_both_languages_with_no_field_of_its_own(path):
     for key, message in tomllib.loads(path.read_text(encoding="utf-8")).items():

@@ -9,6 +9,7 @@ from pydantic import Field, model_validator
 from portfolio_optimiser._domain.base import Record
 from portfolio_optimiser._domain.budget import Budget
 from portfolio_optimiser._domain.draft import Idea
+from portfolio_optimiser._domain.finding import Finding
 from portfolio_optimiser._domain.mandate import Mandate
 
 Progress = Callable[[str], None]
@@ -43,6 +44,8 @@ class RunOptions(Record):
     mandate: Mandate | None = None
     ideas: tuple[Idea, ...] = ()
     """People's own proposals."""
+    carried: tuple[Finding, ...] = ()
+    """Findings that the gate has judged already: an assistant's, or those of the run that this one adds to."""
     prepass_seed: Path | None = None
     prepass_payload: Path | None = None
     review_plan: bool = False

@@ -47,7 +47,7 @@ def check_claim(claim: Claim, case: Case) -> ClaimRuling:
     for item in claim.affected_items:
         if len(found := _candidates(item, case)) == 1:
             problems += _misstated(item, found[0])
-    problems += [found for c in claim.citations if isinstance(found := ground(c, case), Problem)]
+    problems += [cited for c in claim.citations if isinstance(cited := ground(c, case), Problem)]
     if unsettled:
         return _ruling(problems)
     affected = sum((line.amount or Decimal(0) for line in lines.values()), Decimal(0))

@@ -71,7 +71,7 @@ def _search(values: list[Decimal], rows: list[Row], time_limit: float) -> tuple[
     import highspy
     import numpy as np
 
-    solver = highspy.Highs()
+    solver = highspy.Highs()  # type: ignore[no-untyped-call]
     options = {"output_flag": False, "mip_rel_gap": 0.0, "time_limit": float(time_limit), "threads": 1}
     for name, setting in options.items():
         solver.setOptionValue(name, setting)

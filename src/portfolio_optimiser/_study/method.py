@@ -43,6 +43,7 @@ def conduct(inputs: Inputs, options: RunOptions, attempt: Attempt) -> Result:
     attempt.progress(f"Analysing {len(evidence.lines):,} lines")
     findings = analyse(evidence)
     findings += [judge_draft(idea, evidence, "person") for idea in options.ideas]
+    findings += [finding for finding in options.carried if _still_holds(finding, evidence)]
     work = ModelWork()
     if options.models:
         import asyncio
@@ -63,6 +64,11 @@ def analyse(evidence: Evidence) -> list[Finding]:
         elif not (finding := judge(found, evidence)).passed or finding.saving.mean >= smallest:
             findings.append(finding)
     return findings
+
+
+def _still_holds(finding: Finding, evidence: Evidence) -> bool:
+    keys = evidence.schedule.keys
+    return all(keys.get(line.id) == key for line, key in zip(finding.lines, finding.line_keys, strict=True))
 
 
 def _each_once(findings: Sequence[Finding]) -> list[Finding]:

@@ -48,7 +48,8 @@ def extend(project: Project, **settings: Any) -> Project:
     """The project with more bundles, documents or prices, and other settings replaced. None changes nothing."""
     merged = dict(project) | {key: value for key, value in settings.items() if value is not None}
     for key in _PATH_LISTS:
-        added = (Path(path).resolve() for path in settings.get(key) or ())
+        given = settings.get(key) or ()
+        added = (Path(path).resolve() for path in ([given] if isinstance(given, str | Path) else given))
         merged[key] = tuple(dict.fromkeys([*getattr(project, key), *added]))
     for key, kind in (("policy", Policy), ("scope", Scope)):
         if isinstance(merged[key], Path):

@@ -27,6 +27,8 @@ def run_options(*layers: Mapping[str, Any], place: object = "run options") -> Ru
         if given.keys() & {"model", "profile"}:  # the choice of model is replaced as a whole
             flat = {key: value for key, value in flat.items() if key not in ModelChoice.model_fields}
         flat |= given
+    if inner := flat.keys() & {"carried", "budget", "models"}:
+        raise InputError(place, f"{min(inner)}: unknown field.", "See portfolio-optimiser run --help.")
     flat = {key: value.resolve() if isinstance(value, Path) else value for key, value in flat.items()}
     if isinstance(flat.get("mandate"), Path):
         flat["mandate"] = read_record(flat["mandate"], Mandate)

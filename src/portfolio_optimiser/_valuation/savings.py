@@ -93,7 +93,7 @@ class _Tally:
         self.samples += saved * float(factor)
 
     def charge_redesign(self) -> None:
-        self.redesign = cents(self.policy.redesign_share * sum(max(line.saving, 0) for line in self.lines))
+        self.redesign = cents(self.policy.redesign_share * sum(max(line.saving, Decimal(0)) for line in self.lines))
         self.flows.append(Flow({0: -self.redesign}, capital=True))
         self.samples -= float(self.redesign)
 
@@ -107,7 +107,7 @@ class _Tally:
         )
         capital = change.timing == "one_off" and not change.operating
         self.flows.append(Flow(life_cycle.times(timing, figure.value), capital))
-        self.affected += max(worth, 0)
+        self.affected += max(worth, Decimal(0))
         name = f"{change.action} {figure.source or figure.value.normalize()}"
         self.samples += self._draw(figure, Decimal(0), name, saves) * float(factor)
 
