@@ -1,0 +1,5 @@
+"""Turns documents into a bundle, with one concept for each clause."""
+
+from portfolio_optimiser._ingest.pipeline import Ingested, ingest, ingest_cached
+
+__all__ = ["Ingested", "ingest", "ingest_cached"]

@@ -1,0 +1,54 @@
+"""From bytes to text that is safe to store, saying so where characters could not be read."""
+
+import re
+import unicodedata
+
+from charset_normalizer import from_bytes
+
+from portfolio_optimiser._domain.errors import InputError
+from portfolio_optimiser._ingest.words import WORDS
+
+UNREADABLE = "\ufffd"
+GLYPH_OFFSET = 29
+"""TrueType's standard glyph order is ASCII less this."""
+
+_SIGNS = {0xF000 + int(place, 16): sign for place, sign in WORDS["symbol_font"].items()}
+_LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
+_PLAIN = _SIGNS | _LIGATURES | dict.fromkeys(map(ord, "\u00ad\u200b\u2060\ufeff"), "")
+_CONTROL = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\ud800-\uf8ff\ufffe\uffff]")
+_GLYPH_RUN = re.compile("(?<![^ \n])[^ \n\x03]*\x03[^ \n]*")
+_WORD_OR_NUMBER = re.compile(r"\(?([\d.,/%-]*|[A-Z]?[a-z]+(-[A-Za-z][a-z]+)?)[).,:;]*")
+_RAISED = str.maketrans("0123456789+-−()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁽⁾")
+
+
+def decode(raw: bytes, place: str) -> str:
+    match = from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+    if match is None or "\x00" in (text := str(match)):
+        raise InputError(place, "is not text in UTF-8, UTF-16 or Windows-1252.", "Save it as UTF-8.")
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def tidy(text: str) -> str:
+    return unicodedata.normalize("NFC", _CONTROL.sub(UNREADABLE, text.translate(_PLAIN)))
+
+
+def raised(text: str) -> str:
+    """Superscript stays raised, or 10³ would read as 103."""
+    return text.translate(_RAISED)
+
+
+def spell_glyphs(text: str) -> tuple[str, int]:
+    """Some PDF extractors leave glyph numbers for letters. Spell those that plainly give words, and count them."""
+    spelled = 0
+
+    def spell(run: re.Match[str]) -> str:
+        nonlocal spelled
+        words = []
+        for glyphs in run[0].split("\x03"):
+            word = "".join(chr(ord(glyph) + GLYPH_OFFSET) for glyph in glyphs)
+            plain = bool(word and _WORD_OR_NUMBER.fullmatch(word))
+            spelled += plain
+            words.append(word if plain else glyphs)
+        return " ".join(words)
+
+    return (_GLYPH_RUN.sub(spell, text) if "\x03" in text else text), spelled

@@ -1,0 +1,51 @@
+"""What every reader gives: a document as a flat run of blocks."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+MOST_PAGES_LISTED = 30
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    text: str
+    kind: Literal["paragraph", "line", "heading", "fixed"] = "paragraph"
+    """A line carries on the block before it. A fixed block (a table, code, a contents entry) is never a heading."""
+    page: int | None = None
+    level: int = 0
+    """A heading's depth, from 1, where the file states it."""
+    prominent: bool = False
+    """All bold, or larger than the body text."""
+    code: str | None = None
+    """A heading's number, once it is split from the title."""
+    label: str = ""
+    """That number as printed: `SECTION 401` for the code 401."""
+    group: str = ""
+    """An unnumbered caption above a heading."""
+
+
+@dataclass(frozen=True)
+class Document:
+    blocks: Sequence[Block]
+    title: str = ""
+    warnings: Sequence[str] = ()
+    fields: dict[str, object] = field(default_factory=dict)
+    """The source's own frontmatter."""
+
+
+def table(rows: Iterable[Sequence[str]], page: int | None = None) -> Block:
+    """A markdown table without its empty rows and columns. The first row is the header."""
+    cells = [[" ".join(cell.split()).replace("|", "\\|") for cell in row] for row in rows]
+    cells = [row for row in cells if any(row)]
+    used = sorted({column for row in cells for column, cell in enumerate(row) if cell})
+    lines = ["| " + " | ".join(row[column] if column < len(row) else "" for column in used) + " |" for row in cells]
+    if lines:
+        lines.insert(1, "|" + " --- |" * len(used))
+    return Block("\n".join(lines), "fixed", page)
+
+
+def name_pages(pages: Sequence[int]) -> str:
+    listed = ", ".join(map(str, pages[:MOST_PAGES_LISTED]))
+    more = f" and {len(pages) - MOST_PAGES_LISTED} more" if len(pages) > MOST_PAGES_LISTED else ""
+    return f"{'page' if len(pages) == 1 else 'pages'} {listed}{more}"

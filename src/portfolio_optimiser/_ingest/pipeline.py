@@ -1,0 +1,170 @@
+"""Reads every source, and only then changes the bundle."""
+
+import hashlib
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
+
+from portfolio_optimiser._domain.errors import InputError
+from portfolio_optimiser._domain.files import read_data, write_whole
+from portfolio_optimiser._domain.options import silently
+from portfolio_optimiser._ingest import limits, swap
+from portfolio_optimiser._ingest.characters import UNREADABLE, tidy
+from portfolio_optimiser._ingest.concepts import folder_files, link, listed_as, slug, unused
+from portfolio_optimiser._ingest.outline import Clause, outline
+from portfolio_optimiser._ingest.register import Entry, Register, plan_changes
+from portfolio_optimiser._ingest.sources import FORMATS, MANIFESTS, OverLimit, Source, files_in, sources_in
+
+ROOT_INDEX = '---\nokf_version: "0.2"\n---\n\n# Documents\n\n'
+
+
+@dataclass(frozen=True)
+class Ingested:
+    concepts: int
+    """In the documents that were read this time."""
+    warnings: tuple[str, ...]
+    documents: int
+    written: int
+    """Concepts that are new or changed."""
+    removed: int
+
+
+@dataclass(frozen=True)
+class _Read:
+    name: str
+    clauses: list[Clause]
+    fields: dict[str, object]
+
+
+def ingest(sources: Sequence[Path], bundle: Path, progress: Callable[[str], None] = silently) -> Ingested:
+    paths, bundle = _existing(sources), bundle.resolve()
+    if bundle.exists() and not bundle.is_dir():
+        raise InputError(bundle, "is a file.", "Give --bundle-dir a folder.")
+    if bundle in paths:
+        raise InputError(bundle, "is both a source and the bundle.", "Give --bundle-dir another folder.")
+    read, failed, warnings = _read_all(paths, bundle, progress)
+    progress("Writing the bundle")
+    with swap.writing(bundle):
+        old = Register.of(bundle)
+        documents = {
+            resource: entry
+            for resource, entry in old.documents.items()
+            if resource in read or _within(resource, failed) or not _within(resource, [p.as_uri() for p in paths])
+        }
+        fresh = {}
+        for resource, folder in _folders(read, documents).items():
+            document = read[resource]
+            documents[resource] = Entry(folder=folder, title=listed_as(document.clauses[0]))
+            fresh |= folder_files(document.clauses, folder, resource, document.fields)
+        entries = sorted(documents.values(), key=lambda entry: entry.folder)
+        fresh["index.md"] = ROOT_INDEX + "".join(link(one.title, f"{one.folder}/index.md") + "\n" for one in entries)
+        kept = {entry.folder for resource, entry in documents.items() if resource not in read}
+        changes, conflicts = plan_changes(bundle, old, documents, fresh, kept)
+        swap.apply(bundle, changes)
+    changed = [text for path, text in changes.items() if path.endswith(".md") and Path(path).name != "index.md"]
+    concepts, removed = sum(len(document.clauses) for document in read.values()), changed.count(None)
+    return Ingested(concepts, (*warnings, *conflicts), len(read), len(changed) - removed, removed)
+
+
+def ingest_cached(
+    sources: Sequence[Path], cache: Path, progress: Callable[[str], None] = silently
+) -> tuple[Path, tuple[str, ...]]:
+    """A bundle of the sources, and its warnings. It is made again only when they, or the readers, change."""
+    paths = _existing(sources)
+    key = hashlib.sha256()
+    readers = sorted(file for file in Path(__file__).parent.iterdir() if file.is_file())
+    for file in [*readers, *(file for path in paths for file in (files_in(path) if path.is_dir() else [path]))]:
+        key.update(file.as_uri().encode() + _content_hash(file))
+    folder = cache / "documents" / key.hexdigest()[:20]
+    bundle, done = folder / "documents", folder / "warnings.json"
+    # What a manifest points at changes without the manifest changing.
+    if done.is_file() and bundle.is_dir() and not any(path.suffix.lower() in MANIFESTS for path in paths):
+        return bundle, tuple(read_data(done))
+    warnings = ingest(paths, bundle, progress).warnings
+    write_whole(done, json.dumps(warnings))
+    return bundle, warnings
+
+
+def _content_hash(file: Path) -> bytes:
+    try:
+        if not file.is_file() or file.stat().st_size > limits.LARGEST_UNPACKED:
+            return b""
+        with file.open("rb") as stream:
+            return hashlib.file_digest(stream, "sha256").digest()
+    except OSError:
+        return b""  # Reading it will say why.
+
+
+def _existing(sources: Sequence[Path]) -> list[Path]:
+    for source in sources:
+        try:
+            source.stat()
+        except OSError as error:
+            raise InputError(source, f"cannot be read ({error.strerror}).", "Check the path.") from error
+    return list(dict.fromkeys(source.resolve() for source in sources))
+
+
+def _read_all(
+    paths: Sequence[Path], bundle: Path, progress: Callable[[str], None]
+) -> tuple[dict[str, _Read], list[str], list[str]]:
+    """The documents by their address, the addresses that could not be read, and warnings."""
+    read: dict[str, _Read] = {}
+    failed: list[str] = []
+    warnings: list[str] = []
+    concepts = 0
+    for path in paths:
+        progress(f"Reading {path.name}")
+        for count, source in enumerate(sources_in(path, bundle), 1):
+            if count % 25 == 0:
+                progress(f"Reading {path.name}: file {count}")
+            try:
+                read[source.resource] = _read_one(source, warnings)
+            except InputError as error:
+                named = source.resource == path.as_uri() or path.suffix.lower() in MANIFESTS
+                if named or isinstance(error, OverLimit):
+                    raise
+                failed.append(source.resource)
+                warnings.append(f"{error.place}: {error.found} It was left out. {error.fix}")
+                continue
+            if (concepts := concepts + len(read[source.resource].clauses)) > limits.MOST_CONCEPTS:
+                raise InputError(path, f"gives over {limits.MOST_CONCEPTS:,} concepts.", "Make several bundles.")
+    if not read:
+        raise InputError(", ".join(map(str, paths)), "no document could be read.", "\n".join(warnings[:10]) or FORMATS)
+    return read, failed, warnings
+
+
+def _read_one(source: Source, warnings: list[str]) -> _Read:
+    document = source.read()
+    name = tidy(source.name)
+    clauses = outline(document, PurePosixPath(name).stem)
+    if not clauses:
+        raise InputError(
+            source.place, "holds no text.", " ".join(document.warnings) or "Check that it is the right file."
+        )
+    warnings += [f"{source.place}: {warning}" for warning in document.warnings]
+    if lost := sum(block.text.count(UNREADABLE) for one in clauses for block in (one.heading, *one.blocks)):
+        warnings.append(f"{source.place}: {lost:,} characters could not be read, and stand as {UNREADABLE}.")
+    return _Read(name, clauses, document.fields)
+
+
+def _within(resource: str, containers: Sequence[str]) -> bool:
+    return any(resource == one or resource.startswith((f"{one}/", f"{one}#")) for one in containers)
+
+
+def _folders(read: dict[str, _Read], documents: dict[str, Entry]) -> dict[str, str]:
+    """Each document keeps its folder. One that has moved takes over from its old self in `documents`."""
+    owners = {entry.folder: resource for resource, entry in documents.items()}
+    taken = set(owners)
+    folders = {resource: documents[resource].folder for resource in read if resource in documents}
+    for resource, document in read.items():
+        if resource not in folders:
+            name = "/".join(map(slug, PurePosixPath(document.name).with_suffix("").parts))
+            owner = owners.pop(name, None)
+            if owner and not Path(url2pathname(urlsplit(owner).path)).exists():
+                del documents[owner]
+                taken.remove(name)
+            folders[resource] = unused(name, taken)
+    return folders
