@@ -22,7 +22,9 @@ _RAISED = str.maketrans("0123456789+-−()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻�
 
 
 def decode(raw: bytes, place: str) -> str:
-    match = from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+    matches = from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10.0)
+    # The library ranks by how tidy the text looks, and dot leaders can make valid UTF-8 lose.
+    match = min(matches, key=lambda match: "utf_8" not in match.could_be_from_charset, default=None)
     if match is None or "\x00" in (text := str(match)):
         raise InputError(place, "is not text in UTF-8, UTF-16 or Windows-1252.", "Save it as UTF-8.")
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")

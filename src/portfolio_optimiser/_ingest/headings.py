@@ -107,7 +107,8 @@ def _is_wrapped(blocks: Sequence[Block], at: int) -> bool:
 
 def _is_worded_heading(blocks: Sequence[Block], at: int, number: Number) -> bool:
     block, rest = blocks[at], number.rest
-    if _is_wrapped(blocks, at) or (rest and not (rest[0].isupper() or rest[0] in '(«"“')):
+    dashed = block.kind == "paragraph" and number.kind == "division" and f"– {rest}" in block.text
+    if _is_wrapped(blocks, at) or (rest and not dashed and not (rest[0].isupper() or rest[0] in '(«"“')):
         return False
     if number.kind != "division":
         return bool(rest) or block.prominent or block.kind == "paragraph" or not block.text.rstrip().endswith(".")
@@ -149,9 +150,9 @@ def _weigh_whole(
         below and number.holds(below, by_digit=True)
     ):
         return None
-    if number.code in families or number.rest.isupper():
+    if number.code in families or (number.rest.isupper() and len(families) != 1):
         return -0.5
-    stands_alone = block.kind == "paragraph" and len(number.rest) < 60 and not has_styles
+    stands_alone = block.kind == "paragraph" and len(number.rest) < 60 and not has_styles and len(families) != 1
     return -1 if stands_alone else None
 
 
@@ -190,7 +191,7 @@ def _gain(before: _Candidate, after: _Candidate) -> float:
 def _split(block: Block, number: Number, group: str) -> Iterator[Block]:
     """A numbered paragraph has no title: its words are the clause's text."""
     heading = replace(block, kind="heading", code=number.code, label=number.label, group=group)
-    short = block.prominent and len(number.rest) <= 2 * LONGEST_TITLE
+    short = (block.prominent or number.rest.isupper()) and len(number.rest) <= 2 * LONGEST_TITLE
     opens_sentence = block.kind != "heading" and not short and len(number.rest) > 70 and number.rest[-1:].islower()
     opens_sentence &= sum(word[0].islower() for word in number.rest.split()) > 8
     titled = block.kind == "heading" or short or (is_title(number.rest) and not opens_sentence)

@@ -4,7 +4,7 @@ Nothing goes for its looks alone. It must also be part of a series that counts o
 """
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 
 from portfolio_optimiser._ingest.words import WORDS, any_of
@@ -17,7 +17,9 @@ PAGE_LABEL = re.compile(
 )
 
 _PAGE_NUMBER = re.compile(r"\d{1,4}(?: ?/ ?\d{1,4})?")
-_GUIDE_AND_PAGE = re.compile(r"(?<!\d)(?P<guide>(?P<section>\d{3})\.\d\d(?:\.\d)?) *\n(?P<page>\d{1,4})(?: |$)", re.M)
+_GUIDE_AND_PAGE = re.compile(
+    r"(?P<guide>\d{3}\.\d\d(?:\.\d)?) *\n(?P<page>\d{1,4}?)(?: |$|(?=[A-Za-z(]|\d{3}\.\d\d ))", re.M
+)
 _AT_THE_RIGHT = re.compile(r"(?<!\S)\d{0,4}[05](?= *$|  )", re.M)
 _AT_THE_LEFT = re.compile(r"^ *\d{0,4}[05](?=\s|$)", re.M)
 _STEP = 5
@@ -58,7 +60,7 @@ def split_at_guides(text: str) -> list[tuple[int, str]]:
     marks = _GUIDE_AND_PAGE.finditer(text)
     runs: list[list[re.Match[str]]] = []
     for mark in marks:
-        before = [run for run in runs[-20:] if 0 < int(mark["page"]) - int(run[-1]["page"]) <= 3]
+        before = [run for run in runs[-20:] if 0 < int(mark["page"]) - int(run[-1]["page"]) <= 8]
         if before:
             max(before, key=len).append(mark)
         else:
@@ -68,10 +70,10 @@ def split_at_guides(text: str) -> list[tuple[int, str]]:
         mark = run[0]
         is_a_clause = re.search(rf"{re.escape(mark['guide'])} +[A-Z]", text)
         in_a_sentence = re.search(r"[a-z,] $", text[max(0, mark.start() - 2) : mark.start()])
-        if not is_a_clause or not line_numbers(text) or (in_a_sentence and int(mark["page"]) < 100):
+        if not line_numbers(text) or (int(mark["page"]) < 100 and (in_a_sentence or not is_a_clause)):
             return []
-    sections = Counter(mark["section"] for mark in run)
-    if not run or not any(re.search(rf"{section}\.\d\d +[A-Z]", text) for section in sections):
+    # Rows of a table can also end in a decimal and start with a count, but they stand closer than pages do.
+    if not run or run[-1].start() - run[0].start() < 500 * (len(run) - 1):
         return []
     pages = [(max(1, int(run[0]["page"]) - 1), text[: run[0].start()])]
     ends = [mark.start() for mark in run[1:]] + [len(text)]
@@ -93,7 +95,7 @@ def line_numbers(text: str) -> list[tuple[int, int]]:
         covers
         and gap > 80
         and lines > 1.5
-        and len(series) > 0.7 * steps
+        and len(series) > 0.5 * steps
         and (len(series) > 5 or int(first[0]) == _STEP)
     ):
         return [mark.span() for mark in series]
@@ -109,12 +111,12 @@ def _best_series(text: str, pattern: re.Pattern[str]) -> list[re.Match[str]]:
     for index, mark in enumerate(marks):
         value = int(mark[0])
         options: list[tuple[float, int | None]] = [(0.0 if value <= 2 * _STEP else -1.0, None)]
-        for steps in range(1, 5):
+        for steps in range(1, 9):
             for earlier in by_value[value - steps * _STEP][-4:]:
                 gap = (mark.start() - marks[earlier].start()) / steps
                 uneven = min(0.6, abs(gap - _USUAL_GAP) / (3 * _USUAL_GAP))
                 if gap < 25 * _USUAL_GAP:
-                    options.append((scores[earlier] - uneven - 0.4 * (steps - 1), earlier))
+                    options.append((scores[earlier] - uneven - 0.2 * (steps - 1), earlier))
         score, source = max(options, key=lambda option: option[0])
         before = text[max(0, mark.start() - 4) : mark.start()]
         apart = bool(re.search(r"(\n *|  |[a-z)][.:] )$", before)) and not before.endswith("No. ")

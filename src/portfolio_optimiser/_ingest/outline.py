@@ -55,6 +55,11 @@ def outline(document: Document, name: str) -> list[Clause]:
             above.pop()
         clause.parent = above[-1] if above else root
         above.append(clause)
+    first, final = (clauses[1].number, clauses[-1].number) if len(clauses) > 2 else (None, None)
+    if first and final and final.rank < first.rank and not clauses[-1].blocks:
+        # An extract that ends on the title of the next division.
+        last = clauses.pop().heading
+        clauses[-1].blocks.append(Block(f"{last.label} {last.text}", page=last.page))
     if not root.blocks and sum(clause.parent is root for clause in clauses) == 1:
         clauses[1].parent = None
         return clauses[1:]

@@ -16,6 +16,7 @@ from portfolio_optimiser._domain.errors import InputError
 from portfolio_optimiser._ingest import limits
 from portfolio_optimiser._ingest.document import Block, Document, name_pages, table
 from portfolio_optimiser._ingest.margins import running_lines
+from portfolio_optimiser._ingest.pdf_columns import aligned_tables
 from portfolio_optimiser._ingest.pdf_pages import MOST_PATHS, Word, lines_of, ruled_tables, survey
 from portfolio_optimiser._ingest.words import WORDS
 
@@ -34,6 +35,8 @@ class _Page:
     lines: list[list[Word]]
     pictures: float
     tables: list[list[list[list[Word]]]] = field(default_factory=list)
+    ruled: set[Word] = field(default_factory=set)
+    """The words in ruled tables."""
 
 
 def read_pdf(data: bytes, place: str) -> Document:
@@ -44,6 +47,8 @@ def read_pdf(data: bytes, place: str) -> Document:
             place, "is damaged, has a password, or is not a PDF.", "Save it again, with no password."
         ) from error
     _drop_running_lines(pages)
+    for page in pages:
+        page.tables += aligned_tables([line for line in page.lines if page.ruled.isdisjoint(line)])
     sizes = Counter(round(word.size) for page in pages for line in page.lines for word in line)
     usual = max(sizes, key=sizes.__getitem__, default=0)
     blocks = [block for page in pages for block in _blocks(page, usual)]
@@ -69,6 +74,7 @@ def _pages(data: bytes, place: str) -> tuple[str, list[_Page]]:
             if 3 <= paths <= MOST_PATHS and at < len(grids.pages):
                 page.tables = list(ruled_tables(grids.pages[at], [word for line in page.lines for word in line]))
                 grids.pages[at].close()
+            page.ruled = {word for rows in page.tables for row in rows for cell in row for word in cell}
             sheet.close()
             pages.append(page)
         return document.get_metadata_value("Title"), pages

@@ -11,8 +11,10 @@ from portfolio_optimiser._ingest.margins import PAGE_LABEL, running_lines, split
 from portfolio_optimiser._ingest.numbers import read_number
 
 _GAP = re.compile(r" {2,}")
-_BEFORE_HEADING = re.compile(r"(?<=[^\s.])( {2,}|\. +)(?=\d+(?:\.\d+)+ +[A-Z][a-z/A-Z-])|(?<=[.:)]) {3,}(?=[A-Z(])")
-_NUMBER_AND_TITLE = re.compile(r"(\d+(?:\.\d+)+ +[A-Z]\S*(?: \S+){0,20}) {2,}(?=[A-Z(“\"])")
+_BEFORE_HEADING = re.compile(r"(?<=[^\s.])( {2,}|\. +)(?=\d+(?:\.\d+)+ +“?[A-Z][a-z/A-Z-])|(?<=[.:)]) {3,}(?=[A-Z(])")
+_NUMBER_AND_TITLE = re.compile(
+    r"(\d+(?:\.\d+)+ +[A-Z“\"]\S*?(?: \S+?){0,20}?)(?: {2,}(?=[A-Z(“\"])|(?<=[a-z]{3})(?=[A-Z][a-z]+[ -]))"
+)
 _UNDERLINE = re.compile(r"={3,}|-{3,}")
 _PAGE_BREAK = "\n\f\n"
 
@@ -85,8 +87,6 @@ def _pieces(line: str) -> Iterator[str]:
     for gap in [*_BEFORE_HEADING.finditer(line), None]:
         end = len(line) if gap is None else gap.start() + gap[0].startswith(".")
         piece = line[start:end].strip()
-        if gap is not None and (number := read_number(piece)) and not number.rest:
-            continue
         start = end
         if heading := _NUMBER_AND_TITLE.match(piece):
             yield heading[1]

@@ -1,0 +1,156 @@
+import io
+import sqlite3
+import zipfile
+from contextlib import closing
+
+import docx
+import pytest
+import xlsxwriter
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
+
+from portfolio_optimiser._domain.errors import InputError
+from portfolio_optimiser._ingest import ingest, limits
+
+
+def pdf(*pages):
+    """Each page is a list of (x, y, text)."""
+    parts = ["<</Type/Catalog/Pages 2 0 R>>", "", "<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>"]
+    for page in pages:
+        stream = "\n".join(f"BT /F 10 Tf {x} {y} Td ({text}) Tj ET" for x, y, text in page)
+        parts.append(f"<</Length {len(stream)}>>stream\n{stream}\nendstream")
+        parts.append(
+            f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 595 842]/Contents {len(parts)} 0 R"
+            "/Resources<</Font<</F 3 0 R>>>>>>"
+        )
+    parts[1] = f"<</Type/Pages/Count {len(pages)}/Kids[{' '.join(f'{5 + 2 * n} 0 R' for n in range(len(pages)))}]>>"
+    return (
+        "%PDF-1.4\n"
+        + "".join(f"{n} 0 obj\n{part}\nendobj\n" for n, part in enumerate(parts, 1))
+        + "trailer\n<</Root 1 0 R>>\n%%EOF"
+    )
+
+
+def zipped(files):
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+def saved(document):
+    document.save(buffer := io.BytesIO())
+    return buffer.getvalue()
+
+
+def test_a_pdf_clause_has_its_pages_and_no_running_head(take):
+    texts = [["1.1 Fill", "Use sand."], ["1.2 Base", "Use gravel."], ["Roll it."]]
+    pages = [
+        [(70, 810, "Road standard"), *((70, 600 - 12 * n, line) for n, line in enumerate(lines))] for lines in texts
+    ]
+    clause = take("a.pdf", pdf(*pages, []))["1.2"]
+    assert (clause["page"], clause["body"], clause["page_starts"]) == (2, "Use gravel.\n\nRoll it.", {3: 13})
+    assert "no text on page 4" in take.warnings[0]
+
+
+def test_a_pdf_table_without_rules_stays_a_table(take):
+    rows = [("Layer", "Depth", "Cost"), ("Base", "120", "2 037,50"), ("Top", "40", "95,00")]
+    page = [(70 + 150 * x, 600 - 14 * y, cell) for y, row in enumerate(rows) for x, cell in enumerate(row)]
+    assert "| Base | 120 | 2 037,50 |" in take("a.pdf", pdf(page))["a"]["body"]
+
+
+def test_words_automatic_numbers_become_codes(take):
+    document = docx.Document()
+    levels = "".join(
+        f'<w:lvl w:ilvl="{n}"><w:start w:val="1"/><w:lvlText w:val="{text}"/></w:lvl>'
+        for n, text in enumerate(["%1", "%1.%2"])
+    )
+    numbering = document.part.numbering_part.element
+    numbering.append(parse_xml(f'<w:abstractNum {nsdecls("w")} w:abstractNumId="90">{levels}</w:abstractNum>'))
+    numbering.append(parse_xml(f'<w:num {nsdecls("w")} w:numId="90"><w:abstractNumId w:val="90"/></w:num>'))
+    for title, depth in [("Earth", 0), ("Fill", 1), ("Paving", 0), ("Base", 1)]:
+        rule = f'<w:numPr {nsdecls("w")}><w:ilvl w:val="{depth}"/><w:numId w:val="90"/></w:numPr>'
+        document.add_heading(title, depth + 1)._p.pPr.append(parse_xml(rule))
+    document.add_paragraph("Load 10").add_run("3").font.superscript = True
+    for cell, text in zip(document.add_table(1, 2).rows[0].cells, ["Depth", "a|b"], strict=True):
+        cell.text = text
+    clause = take("a.docx", saved(document))["2.1"]
+    assert (clause["title"], clause["parent"]) == ("Base", "/a/2.md")
+    assert clause["body"].startswith("Load 10³\n\n| Depth | a\\|b |")
+
+
+def test_xml_entities_are_refused(take):
+    archive = zipfile.ZipFile(io.BytesIO(saved(docx.Document())))
+    files = {name: archive.read(name) for name in archive.namelist()}
+    files["word/document.xml"] = files["word/document.xml"].replace(b"?>", b'?><!DOCTYPE d [<!ENTITY a "b">]>', 1)
+    with pytest.raises(InputError, match="entities"):
+        take("a.docx", zipped(files))
+
+
+def test_html_keeps_text_and_spanned_cells_but_no_scripts(take):
+    table = "<table><tr><td rowspan=2>Base<td>120<tr><td>150</table>"
+    body = take("a.html", f"<h2>3.1 Layers</h2><script>x()</script><p>Two <b>thin</b> ones.{table}")["3.1"]["body"]
+    assert body == "Two thin ones.\n\n| Base | 120 |\n| --- | --- |\n|  | 150 |"
+
+
+def test_a_long_sheet_is_split_with_its_header_in_each_part(take):
+    with xlsxwriter.Workbook(buffer := io.BytesIO()) as book:
+        sheet = book.add_worksheet("Rates")
+        for at, row in enumerate([("Item", "Rate"), *((f"I{n}", n) for n in range(60))]):
+            sheet.write_row(at, 0, row)
+    assert take("a.xlsx", buffer.getvalue())["Rows 52 to 61"]["body"].startswith(
+        "| Item | Rate |\n| --- | --- |\n| I50 | 50 |"
+    )
+
+
+@pytest.mark.parametrize("name", ["a.pdf", "a.docx", "a.xlsx", "a.zip", "a.txt", "a.doc", "a.toml"])
+def test_a_damaged_file_is_refused_and_nothing_is_written(cli, tmp_path, name):
+    (tmp_path / name).write_bytes(b"\x00\x81 not this")
+    done = cli("ingest", name, "--bundle-dir", "bundle")
+    assert (done.code, name in done.err, (tmp_path / "bundle").exists()) == (2, True, False)
+
+
+def test_a_zip_reports_what_it_leaves_out_and_stays_inside_the_bundle(take):
+    found = take("a.zip", zipped({"../../b.md": "# Top\nx", "c.dwg": "x", "d.zip": zipped({"e.txt": "Deep."})}))
+    assert set(found) == {"Top", "e"}
+    assert "c.dwg" in take.warnings[0]
+
+
+def test_a_zip_past_the_limit_is_refused(take, monkeypatch):
+    monkeypatch.setattr(limits, "LARGEST_UNPACKED", 50_000)
+    with pytest.raises(InputError, match="unpacks to over 50,000"):
+        take("a.zip", zipped({"b.txt": "a" * 60_000}))
+
+
+def test_a_manifest_makes_a_concept_of_each_csv_row(take, tmp_path):
+    (tmp_path / "r.csv").write_text("Kode;Navn;Pris\n01.10;Grus;12,5\n")
+    found = take("m.toml", '[[source]]\nname="r"\ncsv="r.csv"\ncode_column="kode"\ntitle_column="Navn"')
+    assert (found["01.10"]["title"], found["01.10"]["body"]) == ("Grus", "Pris: 12,5")
+
+
+@pytest.fixture
+def ask(take, tmp_path):
+    with closing(sqlite3.connect(tmp_path / "r.db")) as database:
+        database.executescript("create table r(item, rate); insert into r values ('Sand', 5), ('Rock', 9)")
+    return lambda query: take("m.toml", f'[[source]]\nname="r"\nurl="sqlite:///r.db"\nmax_rows=2\nquery="{query}"')
+
+
+def test_a_query_at_its_row_limit_is_read_whole(ask):
+    assert ask("select * from r where item like '%'")["r"]["body"].endswith("| Sand | 5 |\n| Rock | 9 |")
+
+
+def test_an_endless_query_is_refused_not_cut_short(ask):
+    with pytest.raises(InputError, match="limit of 2 rows"):
+        ask("with recursive n(i) as (select 1 union all select i + 1 from n) select * from n")
+
+
+@pytest.mark.parametrize("query", ["delete from r", "with x as (select 1) delete from r", "select 1; delete from r"])
+def test_a_query_cannot_write(ask, query):
+    with pytest.raises(InputError):
+        ask(query)
+    assert "Rock" in ask("select * from r")["r"]["body"]
+
+
+def test_all_the_real_documents_load_and_conform(data, cli, tmp_path):
+    assert ingest([data / "documents"], tmp_path / "bundle").documents == 5
+    assert cli("bundle", "check", "bundle", "--json").json["problems"] == []
