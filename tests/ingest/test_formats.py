@@ -13,11 +13,11 @@ from portfolio_optimiser._domain.errors import InputError
 from portfolio_optimiser._ingest import ingest, limits
 
 
-def pdf(*pages):
+def pdf(*pages, rules=""):
     """Each page is a list of (x, y, text)."""
     parts = ["<</Type/Catalog/Pages 2 0 R>>", "", "<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>"]
     for page in pages:
-        stream = "\n".join(f"BT /F 10 Tf {x} {y} Td ({text}) Tj ET" for x, y, text in page)
+        stream = "\n".join(f"BT /F 10 Tf {x} {y} Td ({text}) Tj ET" for x, y, text in page) + rules
         parts.append(f"<</Length {len(stream)}>>stream\n{stream}\nendstream")
         parts.append(
             f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 595 842]/Contents {len(parts)} 0 R"
@@ -57,6 +57,23 @@ def test_a_pdf_table_without_rules_stays_a_table(take):
     rows = [("Layer", "Depth", "Cost"), ("Base", "120", "2 037,50"), ("Top", "40", "95,00")]
     page = [(70 + 150 * x, 600 - 14 * y, cell) for y, row in enumerate(rows) for x, cell in enumerate(row)]
     assert "| Base | 120 | 2 037,50 |" in take("a.pdf", pdf(page))["a"]["body"]
+
+
+def test_a_ruled_pdf_table_keeps_wrapped_and_empty_cells(take):
+    rules = "".join(f" {x} {y} 100 30 re S" for x in (70, 170, 270) for y in (570, 540))
+    page = [(75, 585, "Layer"), (175, 585, "Depth"), (275, 585, "Cost"), (75, 557, "Gravel"), (75, 545, "base")]
+    assert "| Gravel base |  | 95 |" in take("a.pdf", pdf([*page, (275, 557, "95")], rules=rules))["a"]["body"]
+
+
+def test_line_numbers_in_a_pdfs_margin_go(take):
+    page = [(70, 700 - 12 * n, "Each layer is rolled 5 times") for n in range(1, 21)]
+    page += [(30, 700 - 12 * n, n) for n in (5, 10, 15, 20)]
+    assert take("a.pdf", pdf(page))["a"]["body"].split() == ["Each", "layer", "is", "rolled", "5", "times"] * 20
+
+
+def test_a_box_around_a_requirement_is_not_a_table(take):
+    box = "<table><tr><td>Krav 1.1—1<td>SKAL<tr><td colspan=2>Minst 30 cm.</table>"
+    assert take("a.html", f"<h2>1.1 Fylling</h2>{box}")["Krav 1.1—1"]["body"] == "SKAL\n\nMinst 30 cm."
 
 
 def test_words_automatic_numbers_become_codes(take):
@@ -101,6 +118,15 @@ def test_a_long_sheet_is_split_with_its_header_in_each_part(take):
     assert take("a.xlsx", buffer.getvalue())["Rows 52 to 61"]["body"].startswith(
         "| Item | Rate |\n| --- | --- |\n| I50 | 50 |"
     )
+
+
+def test_a_stray_cell_in_the_far_corner_is_refused(take):
+    with xlsxwriter.Workbook(buffer := io.BytesIO()) as book:
+        sheet = book.add_worksheet()
+        sheet.write("A1", "Item")
+        sheet.write("XFD9000", 1)
+    with pytest.raises(InputError, match="XFD9000"):
+        take("a.xlsx", buffer.getvalue())
 
 
 @pytest.mark.parametrize("name", ["a.pdf", "a.docx", "a.xlsx", "a.zip", "a.txt", "a.doc", "a.toml"])

@@ -18,6 +18,7 @@ NEXT, LATER, RESTART = 1.5, 0.0, -2.5
 
 _CONTENTS_ENTRY = re.compile(r"(?:\.{4}|(?:\. ){4}|…|_{4}|\t)\s*\d{1,4}$")
 _RUNS_ON = re.compile(r"(?:\b[^\W\dA-Z]+|,)$")
+_NEW_SENTENCE = re.compile(r"\. [A-ZÀ-Þ][a-zà-ÿ]")
 _WORD = re.compile(r"[^\W\d_]{2}")
 
 
@@ -51,7 +52,7 @@ def mark_headings(blocks: Sequence[Block]) -> list[Block]:
 
 
 def is_title(text: str) -> bool:
-    return len(text) <= LONGEST_TITLE and not text.endswith((".", ",", ";", ":")) and ". " not in text[20:]
+    return len(text) <= LONGEST_TITLE and not text.endswith((".", ",", ";", ":")) and not _NEW_SENTENCE.search(text, 20)
 
 
 def _number_of(block: Block) -> Number | None:
@@ -122,8 +123,10 @@ def _weigh_dotted(blocks: Sequence[Block], at: int, number: Number) -> float | N
     if not rest:
         following = blocks[at + 1].text.lstrip() if at + 1 < len(blocks) else ""
         return -1.2 + 2 * block.prominent - 3 * _is_wrapped(blocks, at) if following[:1].isupper() else None
-    if rest[0].islower() or not _WORD.search(rest) or "...." in rest:
+    if not _WORD.search(rest) or "...." in rest:
         return None
+    if rest[0].islower():  # Mostly a measurement, so it must fit the numbering on both sides.
+        return -1.4 if rest.split()[0].isalpha() and len(rest.split()[0]) > 4 and not _is_wrapped(blocks, at) else None
     if block.prominent:
         return 4
     weight = 0.6 if is_title(rest) else -0.2
@@ -139,13 +142,17 @@ def _weigh_whole(
     number, block = numbers[at], blocks[at]
     if not (number.rest[:1].isupper() and _WORD.search(number.rest) and is_title(number.rest)):
         return None
-    if _is_wrapped(blocks, at) or len(number.code) > 3:
+    if len(number.code) > 3:
         return None
     below = next((numbers[near] for near in range(at + 1, at + 60) if near in numbers), None)
     if below and len(below.parts) > 1 and below.parts[0] == number.code:
         return 4 if block.prominent else 1
+    if _is_wrapped(blocks, at):
+        return None
     if block.prominent:
         return 1.5
+    if below and below.code in families and below.code == f"{number.code}1":
+        return 0  # A main process, above its first process.
     if any(near in numbers and comes_next(*_pair(numbers, at, near)) for near in (at - 1, at + 1)) and not (
         below and number.holds(below, by_digit=True)
     ):
@@ -174,7 +181,7 @@ def _best_run(candidates: Sequence[_Candidate]) -> set[int]:
         previous.append(source)
         if scores[-1] > (0 if best is None else scores[best]) or best is None:
             best = index
-    run = set()
+    run: set[int] = set()
     while best is not None and (run or scores[best] > 0):
         run.add(candidates[best].at)
         best = previous[best]

@@ -97,7 +97,7 @@ def _table(element: Any) -> Iterator[Block]:
     cells = [row.xpath("td|th") for row in element.xpath("tr|thead/tr|tbody/tr|tfoot/tr")]
     stray = element.xpath("text()[normalize-space()]|*[not(self::tr or self::thead or self::tbody or self::tfoot or self::caption)][normalize-space()]")  # fmt: skip  # noqa: E501
     lays_out = stray or element.xpath(".//h1|.//h2|.//h3|.//table") or max(map(len, cells), default=0) < 2
-    if lays_out or is_requirement("".join(element.itertext())):
+    if lays_out or is_requirement(" ".join(element.itertext())):
         yield from _flow(element)
         return
     for caption in element.findall("caption"):

@@ -13,5 +13,7 @@ MOST_NESTED_FOLDERS = 32
 MOST_PAGES = 5_000
 MOST_ROWS = 200_000
 MOST_COLUMNS = 1_000
+MOST_CELLS = 50_000_000
+"""From a sheet's corner to its farthest value, empty ones included: the reader holds them all."""
 MOST_CONCEPTS = 200_000
 QUERY_SECONDS = 300

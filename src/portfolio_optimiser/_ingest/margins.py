@@ -89,7 +89,7 @@ def line_numbers(text: str) -> list[tuple[int, int]]:
     steps = (int(last[0]) - int(first[0])) // _STEP
     gap = (last.start() - first.start()) / steps
     lines = text.count("\n", first.start(), last.start()) / steps
-    covers = last.start() - first.start() + 3 * gap > 0.6 * len(text)
+    covers = len(series) > 12 or last.start() - first.start() + 3 * gap > 0.6 * len(text)
     # A table's column can count in fives too, but it does so on every row.
     if (
         covers

@@ -3,6 +3,7 @@
 import io
 import logging
 import re
+import threading
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -24,6 +25,8 @@ MARGIN = 0.14
 """The share of a page's height, at its top and bottom, in which running heads stand."""
 LARGE_PICTURE = 0.05
 _GUIDE = re.compile(r"\d+(\.\d+)+")
+_PDFIUM = threading.Lock()
+"""The library must not be called from two threads at once."""
 
 logging.getLogger("pdfminer").setLevel(logging.ERROR)
 
@@ -65,7 +68,7 @@ def read_pdf(data: bytes, place: str) -> Document:
 
 def _pages(data: bytes, place: str) -> tuple[str, list[_Page]]:
     pages = []
-    with pdfium.PdfDocument(data) as document, pdfplumber.open(io.BytesIO(data)) as grids:
+    with _PDFIUM, pdfium.PdfDocument(data) as document, pdfplumber.open(io.BytesIO(data)) as grids:
         if len(document) > limits.MOST_PAGES:
             raise InputError(place, f"{len(document):,} pages is over the limit of {limits.MOST_PAGES:,}.", "Split it.")
         for at, sheet in enumerate(document):

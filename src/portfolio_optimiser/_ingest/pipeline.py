@@ -54,7 +54,7 @@ def ingest(sources: Sequence[Path], bundle: Path, progress: Callable[[str], None
             for resource, entry in old.documents.items()
             if resource in read or _within(resource, failed) or not _within(resource, [p.as_uri() for p in paths])
         }
-        fresh = {}
+        fresh: dict[str, str] = {}
         for resource, folder in _folders(read, documents).items():
             document = read[resource]
             documents[resource] = Entry(folder=folder, title=listed_as(document.clauses[0]))

@@ -21,6 +21,7 @@ ROWS_IN_A_PART = 50
 Row = tuple[int, list[str]]
 """A row's number in its source, and its cells."""
 
+_FILLED_CELL = re.compile(rb'<c r="([A-Z]{1,3})(\d{1,7})"[^<>/]*>')
 _NO_VALUE = re.compile(rb"(?:</f>|<f [^<>]*/>)(?:<v ?/>|<v></v>)?</c>|<c [^<>]*t=\"e\"")
 
 
@@ -34,8 +35,12 @@ def read_workbook(raw: bytes, place: str) -> Document:
     if raw.startswith(b"PK"):
         check_package(raw, place)
         archive = open_zip(raw, place)
-        sheets = [name for name in archive.namelist() if name.startswith("xl/worksheets/")]
-        if blank := sum(len(_NO_VALUE.findall(archive.read(name))) for name in sheets if name.endswith(".xml")):
+        blank = 0
+        for name in archive.namelist():
+            if name.startswith("xl/worksheets/") and name.endswith(".xml"):
+                _check_extent(xml := archive.read(name), place)
+                blank += len(_NO_VALUE.findall(xml))
+        if blank:
             warnings.append(f"{blank:,} formulas have an error or no saved value, and stand as empty cells.")
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
@@ -48,6 +53,16 @@ def read_workbook(raw: bytes, place: str) -> Document:
             place, "is damaged, has a password, or is not a workbook.", "Save it again as XLSX."
         ) from error
     return Document(blocks, warnings=warnings)
+
+
+def _check_extent(xml: bytes, place: str) -> None:
+    width, height = 0, 0
+    for cell in _FILLED_CELL.finditer(xml):
+        width = max(width, sum((letter - ord("@")) * 26**at for at, letter in enumerate(reversed(cell[1]))))
+        height = max(height, int(cell[2]))
+        if width * height > limits.MOST_CELLS:
+            found = f"a sheet spans over {limits.MOST_CELLS:,} cells by {cell[1].decode()}{cell[2].decode()}."
+            raise InputError(place, found, "Clear stray cells far from the table, or split the sheet.")
 
 
 def csv_rows(raw: bytes, place: str) -> Iterator[list[str]]:

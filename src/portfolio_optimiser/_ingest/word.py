@@ -12,7 +12,7 @@ from lxml import etree
 
 from portfolio_optimiser._domain.errors import InputError
 from portfolio_optimiser._ingest import limits
-from portfolio_optimiser._ingest.characters import raised
+from portfolio_optimiser._ingest.characters import UNREADABLE, raised
 from portfolio_optimiser._ingest.document import Block, Document, table
 from portfolio_optimiser._ingest.numbers import is_requirement
 from portfolio_optimiser._ingest.sources import ZIP_ERRORS, check_package
@@ -110,7 +110,8 @@ class _Reader:
             if name == "t":
                 parts.append(child.text or "")
             elif name == "sym":
-                parts.append(chr(int(child.get(f"{W}char"), 16) % 0x100 + 0xF000))
+                sign = chr(int(child.get(f"{W}char"), 16) % 0x100 + 0xF000)
+                parts.append(sign if child.get(f"{W}font") == "Symbol" else UNREADABLE)
             elif name == "lastRenderedPageBreak":
                 parts.append("\f")
             elif name in ("footnoteReference", "endnoteReference"):
