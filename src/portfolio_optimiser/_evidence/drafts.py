@@ -1,6 +1,7 @@
 """From a draft to a proposal: the writer points, and code fetches the values."""
 
 import re
+from collections import defaultdict
 from decimal import Decimal
 
 from portfolio_optimiser import _gate as gate
@@ -22,7 +23,9 @@ from portfolio_optimiser._domain.schedule import Line
 from portfolio_optimiser._domain.text import Text, shorten
 from portfolio_optimiser._evidence.evidence import Evidence
 from portfolio_optimiser._evidence.figures import Refused, fetch_figure, read_number
+from portfolio_optimiser._evidence.governing import missing_documents
 from portfolio_optimiser._evidence.judge import Shown, case_for, judge
+from portfolio_optimiser._evidence.measures import Fit, changes_of, fits, measure_kind, missing_facts
 
 MOST_ITEMS = 100
 """Of changes, of citations, and of conditions. Past it the draft is refused unread."""
@@ -38,12 +41,23 @@ def judge_draft(
     if (count := max(len(draft.changes), len(draft.citations), len(draft.conditions))) > MOST_ITEMS:
         problems.append(gate.refuse("shape", "change_count", count=count, most=MOST_ITEMS))
         draft = draft.model_copy(update={"changes": (), "citations": (), "conditions": ()})
+    conditions = [Text(en=shorten(condition, 600)) for condition in draft.conditions if condition.strip()]
+    by_measure = defaultdict(list)
     for written in draft.changes:
+        if written.basis == "measure":
+            by_measure[written.source].append(written)
+            continue
         try:
             changes.append(_change(written, draft, evidence, origin))
         except Refused as refusal:
             problems.append(refusal.problem)
-    declared = Citation(concept=draft.requirement_concept, quote=draft.requirement_quote)
+    for name, group in by_measure.items():
+        try:
+            for fit in _fits(name, group, evidence):
+                changes += changes_of(fit, evidence.project.facts)
+                conditions += fit.conditions
+        except Refused as refusal:
+            problems.append(refusal.problem)
     proposal = Proposal(
         title=Text(en=shorten(draft.title, 200)),
         kind=_kind(draft, changes, origin),
@@ -51,12 +65,33 @@ def judge_draft(
         changes=tuple(changes),
         origin=origin,
         citations=tuple(Citation(concept=cited.concept, quote=cited.quote) for cited in draft.citations),
-        requirement=Requirement(citation=declared) if declared.concept else None,
+        requirement=_declared(draft, evidence),
         found_no_requirement=draft.found_no_requirement,
-        conditions=tuple(Text(en=shorten(condition, 600)) for condition in draft.conditions if condition.strip()),
+        conditions=tuple(conditions),
         approach=approach,
     )
     return judge(proposal, evidence, shown, problems)
+
+
+def _declared(draft: Draft, evidence: Evidence) -> Requirement | None:
+    if not draft.requirement_concept:
+        return None
+    concept = evidence.library.get(draft.requirement_concept)
+    return Requirement(
+        citation=Citation(concept=draft.requirement_concept, quote=draft.requirement_quote),
+        missing_documents=missing_documents(concept, evidence.library) if concept else (),
+    )
+
+
+def _fits(name: str, changes: list[DraftChange], evidence: Evidence) -> list[Fit]:
+    """A measure is applied whole, to the lines that are named with it or else to all that it fits."""
+    lines = list(dict.fromkeys(_line(change.line, evidence) for change in changes if change.line))
+    possible = [fit for fit in fits(evidence, lines or None) if not missing_facts(fit, evidence)]
+    chosen = [fit for fit in possible if fit.concept == evidence.library.get(name)]
+    if not chosen or sum(len(fit.lines) for fit in chosen) < len(lines):
+        choices = dict.fromkeys(fit.name for fit in possible if fit not in chosen)
+        raise Refused(gate.refuse("grounding", "measure_does_not_fit", choices, name=name))
+    return chosen
 
 
 def _kind(draft: Draft, changes: list[Change], origin: Origin) -> str:
@@ -64,6 +99,9 @@ def _kind(draft: Draft, changes: list[Change], origin: Origin) -> str:
     named = re.sub(r"[^\w:]+", "-", draft.kind.casefold()).strip("-")[:60]
     if origin != "model" and named:
         return named
+    figures = [change.figure for change in changes if not isinstance(change, Removal)]
+    if measure := next((figure.source for figure in figures if figure.basis == "measure"), ""):
+        return measure_kind(measure)
     kinds = {
         "ratio" if not isinstance(change, Removal) and change.figure.ratio else _KINDS.get(change.action, change.action)
         for change in changes

@@ -22,12 +22,12 @@ _NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+|,([0-9]{1,2}|[0-9]{4,}))?|0,[0-9]{3}")
 _GROUPED = re.compile(r"[0-9]{1,3}(,[0-9]{3})+\.[0-9]+|[0-9]{1,3}(,[0-9]{3}){2,}")
 
 _BASES: dict[str, tuple[Basis, ...]] = {
-    "quantity": ("ratio", "quote", "measure", "verdict", "assumption", "estimate"),
-    "unit_cost": ("reference", "schedule", "ratio", "quote", "measure", "verdict", "assumption", "estimate"),
+    "quantity": ("ratio", "quote", "verdict", "assumption", "estimate"),
+    "unit_cost": ("reference", "schedule", "ratio", "quote", "verdict", "assumption", "estimate"),
     "substitute": ("reference", "schedule", "ratio", "quote", "assumption", "estimate"),
     "correct_amount": ("schedule", "estimate"),
-    "add_cost": ("quote", "measure", "assumption", "estimate"),
-    "add_saving": ("quote", "measure", "assumption", "estimate"),
+    "add_cost": ("quote", "assumption", "estimate"),
+    "add_saving": ("quote", "assumption", "estimate"),
 }
 
 
@@ -65,8 +65,6 @@ def fetch_figure(written: DraftChange, line: Line | None, draft: Draft, evidence
     if basis not in (allowed := _BASES[written.action]):
         choices = (choice for choice in allowed if origin != "model" or choice != "estimate")
         raise Refused(gate.refuse("shape", "basis_not_allowed", choices, basis=basis, action=written.action))
-    if basis == "measure":
-        return _from_measure(written, line, evidence)
     if line and basis in _FETCHERS:
         return _FETCHERS[basis](_Request(written, line, draft, evidence))
     value = read_number("value", written.value)
@@ -115,15 +113,6 @@ def _from_reference(request: _Request) -> Figure:
     return Figure(value=found.unit_cost, basis="reference", source=source, spread=found.spread, prices=found)
 
 
-def _from_measure(written: DraftChange, line: Line | None, evidence: Evidence) -> Figure:
-    from portfolio_optimiser._evidence.measures import measure_figure, measures_for
-
-    if figure := measure_figure(written.source, line, written.action, evidence):
-        return figure
-    fitting = map(evidence.library.name_of, measures_for(line, evidence)) if line else ()
-    raise Refused(gate.refuse("grounding", "measure_does_not_fit", fitting, name=written.source, action=written.action))
-
-
 def _from_verdict(request: _Request) -> Figure:
     """The share of its affected cost that an expert approved, applied to this line."""
     approved = {
@@ -133,10 +122,7 @@ def _from_verdict(request: _Request) -> Figure:
     }
     if (verdict := approved.get(request.written.source)) is None:
         raise Refused(gate.refuse("grounding", "unknown_verdict", name=request.written.source))
-    saved = next(
-        s for s in (verdict.realised_saving, verdict.adjusted_saving, verdict.features.saving) if s is not None
-    )
-    left = max(1 - saved / verdict.features.affected_cost, Decimal(0))
+    left = max(1 - verdict.outcome / verdict.features.affected_cost, Decimal(0))
     return Figure(value=stated_value(request.line, request.written.action) * left, basis="verdict", source=verdict.id)
 
 

@@ -1,0 +1,95 @@
+"""A reusable recipe for a saving, as it stands in the frontmatter of a concept of `type: Measure`."""
+
+from decimal import Decimal
+from typing import Annotated, Literal, Self
+
+from pydantic import BeforeValidator, Field, StringConstraints, model_validator
+
+from portfolio_optimiser._domain.base import Number, Record
+from portfolio_optimiser._domain.schedule import Timing
+from portfolio_optimiser._domain.text import Text
+
+
+def _in_quotes(code: object) -> object:
+    if isinstance(code, int | float):
+        raise ValueError("put the code in quotes, since YAML reads 53.10 as the number 53.1")
+    return code
+
+
+Word = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
+Code = Annotated[Word, BeforeValidator(_in_quotes)]
+Wording = Annotated[Text, BeforeValidator(lambda written: {"en": written} if isinstance(written, str) else written)]
+Size = Annotated[Number, Field(ge=0, le=10**12)]
+Years = Annotated[int, Field(ge=1, le=200)]
+
+
+class Bounds(Record):
+    low: Size
+    likely: Size
+    high: Size
+
+    @model_validator(mode="after")
+    def _rises(self) -> Self:
+        if not self.low <= self.likely <= self.high or not self.likely:
+            raise ValueError("low, likely and high must rise, and likely must be above 0")
+        return self
+
+
+class Effect(Bounds):
+    """The share taken off each line that fits."""
+
+    of: Literal["quantity", "unit_cost"]
+    high: Annotated[Number, Field(le=Decimal("0.99"))]
+
+
+class Investment(Bounds):
+    per: Literal["cost", "unit", "project"] = "cost"
+    """A multiple of the lines' amount, money for each unit of their quantity, or money once."""
+    currency: str = ""
+    service_life: Years | None = None
+
+    @model_validator(mode="after")
+    def _money_has_a_currency(self) -> Self:
+        if (self.per == "cost") == bool(self.currency):
+            raise ValueError("give a currency when per is unit or project, and only then")
+        return self
+
+
+class EnergySaving(Bounds):
+    """kWh a year, outside the schedule."""
+
+    per: Word = "unit"
+    """Each unit of the lines' quantity, or the name of one of the project's facts."""
+
+
+class Recipe(Record):
+    codes: tuple[Code, ...] = ()
+    words: tuple[Word, ...] = ()
+    unless: tuple[Word, ...] = ()
+    units: tuple[Word, ...] = ()
+    timing: Timing = "one_off"
+    effect: Effect | None = None
+    energy_saving: EnergySaving | None = None
+    investment: Investment | None = None
+    years: Years | None = None
+
+    @model_validator(mode="after")
+    def _applies_and_saves(self) -> Self:
+        if not self.codes and not self.words:
+            raise ValueError("give codes or words that say which lines it applies to")
+        if not self.effect and not self.energy_saving:
+            raise ValueError("give an effect or an energy_saving")
+        by_unit = any(part and part.per == "unit" for part in (self.energy_saving, self.investment))
+        if by_unit and len(self.units) != 1:
+            raise ValueError("an amount per unit needs exactly one entry in units")
+        return self
+
+
+class Measure(Record):
+    recipes: tuple[Recipe, ...] = Field(min_length=1, max_length=20)
+    """A line is taken by the first that fits it."""
+    conditions: tuple[Wording, ...] = Field(default=(), max_length=20)
+    indicative: bool = False
+    """The ranges are not from measurements."""
+    title_nb: str = ""
+    description_nb: str = ""
