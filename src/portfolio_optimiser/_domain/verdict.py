@@ -1,13 +1,14 @@
 """An expert's ruling on a finding, and what later runs learn from it."""
 
 from datetime import datetime
+from decimal import Decimal
 from typing import Self
 
-from pydantic import Field, model_validator
+from pydantic import ConfigDict, Field, model_validator
 
 from portfolio_optimiser._domain.base import Number, Record
 from portfolio_optimiser._domain.finding import Decision, Finding
-from portfolio_optimiser._domain.proposal import Category
+from portfolio_optimiser._domain.proposal import Category, Substitute
 
 LONGEST_RATIONALE = 2000
 
@@ -19,6 +20,8 @@ class Features(Record):
     category: Category
     actions: tuple[str, ...]
     codes: tuple[str, ...]
+    substitutes: tuple[str, ...] = ()
+    """The codes of the items that would take over."""
     line_keys: tuple[str, ...]
     saving: Number
     """The expected saving that the expert saw."""
@@ -34,6 +37,7 @@ class Features(Record):
             category=finding.category,
             actions=tuple(sorted({change.action for change in finding.changes})),
             codes=tuple(sorted({line.code for line in finding.lines if line.code})),
+            substitutes=tuple(sorted({c.code for c in finding.changes if isinstance(c, Substitute)})),
             line_keys=finding.line_keys,
             saving=finding.saving.mean,
             nominal=valuation.nominal if valuation else finding.saving.mean,
@@ -63,6 +67,26 @@ class Verdict(Record):
         if self.decision == "rejected" and self.realised_saving is not None:
             raise ValueError("a rejected finding has no realised saving")
         return self
+
+    @property
+    def outcome(self) -> Decimal:
+        """The best-known saving: realised, else adjusted, else as the expert saw it."""
+        return next(s for s in (self.realised_saving, self.adjusted_saving, self.features.saving) if s is not None)
+
+
+class WrittenVerdict(Record):
+    """A verdict as it stands in an inbox file or a returned workbook."""
+
+    model_config = ConfigDict(str_strip_whitespace=True)
+
+    run_id: str = Field(max_length=200)
+    finding_id: str = Field(max_length=200)
+    decision: Decision
+    rationale: str = Field(min_length=1, max_length=LONGEST_RATIONALE)
+    reviewer: str = Field(default="", max_length=200)
+    at: datetime | None = None
+    adjusted_saving: Number | None = None
+    realised_saving: Number | None = None
 
 
 class Lesson(Record):

@@ -54,7 +54,7 @@ def plan_changes(
     changes: dict[str, str | None] = {}
     warnings = []
     for path in sorted({*old.files, *old.indexes, *fresh} - {*files, *indexes}):
-        present, wanted = _present(bundle, path), fresh.get(path)
+        present, wanted = text_at(bundle, path), fresh.get(path)
         is_index = path.rpartition("/")[2] == "index.md"
         if is_index and path in old.indexes and present is not None:
             result = _merge_index(present, old.indexes[path], wanted)
@@ -88,7 +88,7 @@ def _why_kept(was_generated: bool, wanted: str | None) -> str:
     return f"{cause}, so it is kept. Remove it to have it written from the source."
 
 
-def _present(bundle: Path, path: str) -> str | None:
+def text_at(bundle: Path, path: str) -> str | None:
     """Line endings do not count as an edit: version control changes them."""
     file = bundle / path
     if file.resolve() != file:

@@ -186,12 +186,12 @@ def feasible_range(lines: Mapping[str, Line], bands: Mapping[str, tuple[Decimal,
 
 
 def rescale(finding: Finding, factor: Decimal) -> Finding:
-    """The finding with its expected saving and range multiplied. Its arithmetic stays as it was."""
+    """The finding with its expected saving and range multiplied, up to its affected cost. Its arithmetic stays."""
     if finding.valuation is None:
         return finding
-    valuation, spread = finding.valuation, finding.valuation.spread
-    values = tuple(float(cents(value * float(factor))) for value in spread.values)
+    valuation, spread, most = finding.valuation, finding.valuation.spread, finding.valuation.affected_cost
+    values = tuple(float(min(cents(value * float(factor)), most)) for value in spread.values)
     share = None if valuation.owner_share is None else cents(valuation.owner_share * factor)
     scaled = {"spread": Spread(probabilities=spread.probabilities, values=values), "owner_share": share}
-    saving = Range(**{name: cents(amount * factor) for name, amount in finding.saving})
+    saving = Range(**{name: min(cents(amount * factor), most) for name, amount in finding.saving})
     return finding.model_copy(update={"saving": saving, "valuation": valuation.model_copy(update=scaled)})

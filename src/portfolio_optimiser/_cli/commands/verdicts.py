@@ -1,0 +1,114 @@
+"""`verdict`, `verdicts` and `promote`: experts' rulings."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from portfolio_optimiser._cli.app import app
+from portfolio_optimiser._cli.options import AsJson
+from portfolio_optimiser._cli.output import ANSWER_IS_NO, show, show_json, show_table, warn
+
+
+@app.command()
+def verdict(
+    run_id: Annotated[str, Argument(metavar="RUN_ID")],
+    finding_id: Annotated[str, Argument(metavar="FINDING_ID", help="Its id, or the start of it.")],
+    decision: Annotated[str, Argument(metavar="DECISION", help="approved, rejected or approved_with_adjustment.")],
+    rationale: Annotated[str, Option(metavar="TEXT", help="Why.")],
+    reviewer: Annotated[str | None, Option(metavar="NAME", help="Who. [default: your user name]")] = None,
+    adjusted_saving: Annotated[str | None, Option(metavar="AMOUNT", help="The saving that you approve.")] = None,
+    realised_saving: Annotated[str | None, Option(metavar="AMOUNT", help="What was saved in the end.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Rule on a finding. Later runs learn from it."""
+    import getpass
+
+    from portfolio_optimiser._domain.home import Home
+    from portfolio_optimiser._store import Store
+    from portfolio_optimiser._study.verdicts import record_verdict
+
+    recorded = record_verdict(
+        Store.open(Home.from_environment()),
+        run_id,
+        finding_id,
+        decision,
+        rationale,
+        getpass.getuser() if reviewer is None else reviewer,
+        adjusted_saving=adjusted_saving,
+        realised_saving=realised_saving,
+    )
+    if as_json:
+        show_json(recorded)
+    else:
+        show(f"Recorded verdict {recorded.id}: {recorded.decision}, by {recorded.reviewer}.")
+
+
+@app.command()
+def verdicts(
+    source: Annotated[
+        Path | None, Option("--import", metavar="PATH", help="Record a returned workbook, a JSON file or a folder.")
+    ] = None,
+    reviewer: Annotated[str, Option(metavar="NAME", help="Signs imported verdicts that name nobody.")] = "",
+    as_json: AsJson = False,
+) -> None:
+    """List every verdict, or import some. Exits 1 if an import skips any."""
+    from portfolio_optimiser._domain.errors import InputError
+    from portfolio_optimiser._domain.home import Home
+    from portfolio_optimiser._store import Store
+    from portfolio_optimiser._study.verdicts import take_in
+
+    if source and not source.exists():
+        raise InputError(source, "there is no such file or folder.", "Name a workbook, a JSON file or a folder.")
+    store, warnings = Store.open(Home.from_environment()), []
+    if source:
+        intake = take_in(store, source, reviewer)
+        listed, warnings = intake.recorded, intake.warnings
+    else:
+        listed = [
+            each for latest in store.verdicts() for each in store.verdict_history(latest.project, latest.finding_id)
+        ]
+    in_force = {latest.id for latest in store.verdicts()}
+    superseded = [each.id for each in listed if each.id not in in_force]
+    for warning in warnings:
+        warn(warning)
+    if as_json:
+        show_json({"verdicts": listed, "superseded": superseded, "warnings": warnings})
+    elif not listed:
+        show("No new verdicts." if source else "No verdicts.")
+    else:
+        rows = (
+            (
+                v.id,
+                f"{v.at:%Y-%m-%d}",
+                v.finding_id,
+                v.decision + ("" if v.id in in_force else " (superseded)"),
+                v.reviewer,
+                v.rationale,
+            )
+            for v in listed
+        )
+        show_table(("Verdict", "Date", "Finding", "Decision", "Reviewer", "Reason"), rows)
+    if warnings:
+        raise Exit(ANSWER_IS_NO)
+
+
+@app.command()
+def promote(
+    verdict_id: Annotated[str, Argument(metavar="VERDICT_ID", help="An approved verdict, as `verdicts` lists it.")],
+    bundle_dir: Annotated[Path, Option(metavar="DIR", help="The bundle to write it into.")],
+    as_json: AsJson = False,
+) -> None:
+    """Write an approved verdict into a bundle, and as a measure where it generalises."""
+    from portfolio_optimiser._domain.home import Home
+    from portfolio_optimiser._store import Store
+    from portfolio_optimiser._study import promotion
+
+    done = promotion.promote(Store.open(Home.from_environment()), verdict_id, bundle_dir)
+    if as_json:
+        show_json(done)
+        return
+    for path in filter(None, (done.verdict, done.measure)):
+        show(f"{'Wrote' if path in done.written else 'Kept'} {bundle_dir / path}.md")
+    if done.no_measure_because:
+        show(f"No measure was made: {done.no_measure_because}.")
