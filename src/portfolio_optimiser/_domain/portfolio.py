@@ -1,0 +1,144 @@
+"""Many projects under one goal, and what their savings have come to."""
+
+from datetime import date, datetime
+from decimal import Decimal
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from portfolio_optimiser._domain.base import Number, Record
+from portfolio_optimiser._domain.budget import Budget
+from portfolio_optimiser._domain.finding import Range
+from portfolio_optimiser._domain.options import RunOptions
+from portfolio_optimiser._domain.project import Goal, Project
+from portfolio_optimiser._domain.proposal import Category
+from portfolio_optimiser._domain.result import GoalOutlook
+from portfolio_optimiser._domain.text import Language, Text
+
+Standing = Literal["conditional", "validated", "approved", "realised"]
+"""How far a saving has come."""
+
+
+class Member(Record):
+    project: Project
+    options: RunOptions
+
+
+class Choice(Record):
+    """What the best set must respect. Findings are named by their ids."""
+
+    investment_budget: Annotated[Number, Field(ge=0, le=10**14)] | None = None
+    cautious: bool = False
+    """Choose by P10 in place of the expected saving."""
+    exclusions: tuple[tuple[str, ...], ...] = ()
+    """At most one of each group is chosen."""
+    dependencies: tuple[tuple[str, str], ...] = ()
+    """The first of each pair is chosen only with the second."""
+
+
+class Portfolio(Record):
+    name: str
+    members: tuple[Member, ...]
+    unreadable: dict[str, str] = {}
+    """Listed files that are no project, with the reason."""
+    currency: str = ""
+    """Of the goal and the investment budget. It may be left out where all projects share one."""
+    rates: dict[str, Annotated[Number, Field(gt=0, le=10**9)]] = {}
+    """What one unit of another currency is worth in the portfolio's."""
+    goal: Goal | None = None
+    selection: Choice = Choice()
+    decide_by: dict[str, date] = {}
+    """By a finding's id, or by a project's for all its findings."""
+    language: Language = "en"
+    budget: Budget = Budget()
+    """Its tokens, cost and concurrency are shared by all the projects."""
+    requests_per_minute: int | None = Field(default=None, gt=0, le=10**6)
+
+
+class ProjectOutlook(Record):
+    """One project's part of a ledger, in the ledger's currency."""
+
+    project: str
+    name: str
+    run_id: str
+    """Its latest run with a result."""
+    currency: str
+    """Its own."""
+    baseline: Number
+    found: Number
+    conditional: Number
+    approved: Number
+    realised: Number
+    findings: int
+    """How many of its findings are in the cut list."""
+    goal: GoalOutlook | None = None
+    """Against the project's own goal."""
+
+
+class Cut(Record):
+    """One row of the cut list."""
+
+    project: str
+    project_name: str
+    run_id: str
+    finding_id: str
+    title: Text
+    category: Category
+    standing: Standing
+    saving: Range
+    investment: Number
+    cumulative_p50: Number
+    """Of this row and those above it, simulated together."""
+    cumulative_p85: Number
+    """What the same rows save at least, 85 times in 100."""
+    decide_by: date | None = None
+
+
+class BudgetPoint(Record):
+    """The best set's value at one investment budget."""
+
+    budget: Number
+    value: Number
+    findings: int
+
+
+class Ledger(Record):
+    """The savings in one currency, each counted once. Realised is part of approved, and approved of found."""
+
+    currency: str
+    baseline: Number
+    found: Range
+    """Validated, approved and realised savings in the best set."""
+    conditional: Range
+    """What the conditional ones add, if they are confirmed."""
+    approved: Number
+    realised: Number
+    goal: GoalOutlook | None = None
+    investment: Number = Decimal(0)
+    """What the cut list needs at the start."""
+    investment_budget: Number | None = None
+    cautious: bool = False
+    optimality_gap: float = 0
+    """Above zero only if the solver met its time limit."""
+    projects: tuple[ProjectOutlook, ...] = ()
+    """Greatest saving first."""
+    cuts: tuple[Cut, ...] = ()
+    """The best set, ranked: the firm savings by size, then the conditional ones."""
+    left_out: int = 0
+    """Savings that an overlap, an exclusion, a dependency or the budget keeps out of it."""
+    value_by_budget: tuple[BudgetPoint, ...] = ()
+    """By rising budget, conditional savings included. Empty where nothing needs investment."""
+
+
+class PortfolioOutlook(Record):
+    format: Literal[1] = 1
+    name: str
+    """Empty for every project in the store."""
+    made_at: datetime
+    ledgers: tuple[Ledger, ...] = ()
+    """The portfolio's currency first, then one for each currency with no stated rate. They are never added."""
+    rates: dict[str, Number] = {}
+    """The stated rates that were used."""
+    notes: tuple[Text, ...] = ()
+    """Such as a project with no result, or a currency with no rate."""
+    invented: bool = False
