@@ -63,7 +63,7 @@ def assemble(
             combined=simulate_total(counted, policy).range,
         ),
         goal=_outlook(cents(goal.target(baseline.present_value)), validated, counted, policy) if goal else None,
-        findings=tuple(sorted(findings, key=_rank)),
+        findings=tuple(sorted(findings, key=rank)),
         general_conditions=inputs.general_conditions,
         not_examined=tuple(unexamined),
         warnings=inputs.warnings,
@@ -84,7 +84,7 @@ def assemble(
     )
 
 
-def _rank(finding: Finding) -> tuple[int, float, str]:
+def rank(finding: Finding) -> tuple[int, float, str]:
     size = float(finding.saving.mean or finding.at_stake or 0)
     return _ORDER.index(finding.status), -size * finding.rank_weight, finding.id
 
