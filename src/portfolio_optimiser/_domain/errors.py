@@ -24,7 +24,11 @@ class InputError(Exception):
         return cls(place, "; ".join(faults(error)[:MOST_FAULTS_SHOWN]) + ".", fix)
 
 
-class BudgetExhausted(Exception):
+class Halted(Exception):
+    """The models' work cannot go on now. What is finished is kept, and the run can be resumed."""
+
+
+class BudgetExhausted(Halted):
     """A reservation cannot fit under a cap, even with nothing else in flight."""
 
     def __init__(self, cap: str, limit: object, needed: object, option: str) -> None:

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Self
+from typing import Annotated, Self
+from urllib.parse import urlsplit
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from portfolio_optimiser._domain.base import Record
 from portfolio_optimiser._domain.budget import Budget
@@ -20,12 +21,26 @@ def silently(_: str) -> None:
     """Progress that goes nowhere."""
 
 
+def _plain_address(url: str) -> str:
+    """An address is stored and shown, so it may not carry a key."""
+    if url:
+        parts = urlsplit(url)
+        if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0 or not url.isprintable():
+            raise ValueError("give an address such as http://localhost:11434/v1")
+        if "@" in parts.netloc or parts.query or parts.fragment:
+            raise ValueError("leave out the user, password and query; a key goes in an environment variable")
+    return url
+
+
+ServerAddress = Annotated[str, AfterValidator(_plain_address)]
+
+
 class ModelChoice(Record):
     """A profile, or one model for every role. It never holds a key."""
 
     profile: str = ""
     model: str = ""
-    base_url: str = ""
+    base_url: ServerAddress = ""
 
     @model_validator(mode="after")
     def _one_of_them(self) -> Self:
