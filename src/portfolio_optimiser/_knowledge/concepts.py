@@ -1,0 +1,129 @@
+"""One markdown file to a concept, and back."""
+
+import posixpath
+import re
+import unicodedata
+from collections.abc import Mapping
+from datetime import UTC, date, datetime
+from decimal import Decimal
+from typing import Any
+from urllib.parse import unquote
+
+import yaml
+
+from portfolio_optimiser._domain.base import plain
+from portfolio_optimiser._domain.concept import Concept
+from portfolio_optimiser._knowledge import frontmatter
+
+STATUSES = ("draft", "stable", "deprecated")
+
+_HEADING = re.compile(r"#{1,6}[ \t]+(.{1,300})$", re.M)
+_NUMBERED = re.compile(r"(?:section\s+(\d[\d.]*\d|\d)|(§\s*\d[\d.-]*\d|§\s*\d)|(\d+(?:\.\d+)+))\b", re.I)
+
+
+def parse_concept(bundle: str, path: str, text: str) -> tuple[Concept, list[str]]:
+    """Any text gives a concept. The problems say what did not conform, and what was done about it."""
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    problems: list[str] = []
+    try:
+        found, body = frontmatter.split(text)
+        if found is None:
+            problems.append("has no frontmatter; read as text")
+        elif not _text(found.get("type")):
+            problems.append("the frontmatter has no `type`")
+    except frontmatter.Unreadable as error:
+        found, body = None, text
+        problems.append(f"{error}; read as text")
+    fields, body = found or {}, body.lstrip("\n").rstrip()
+    heading = None if "title" in fields else _HEADING.match(body)
+    title = _text(heading[1] if heading else fields.get("title"))
+    numbered = _NUMBERED.match(title)
+    page = _text(fields.get("page"))
+    concept = Concept(
+        bundle=bundle,
+        path=path,
+        body=body,
+        type=_text(fields.get("type")),
+        title=title,
+        code=_text(fields.get("code")) or (numbered[numbered.lastindex or 0] if numbered else ""),
+        parent=link_target(path, _text(fields.get("parent"))) or "",
+        tags=_tags(fields.get("tags")),
+        status=_status(fields.get("status"), problems),
+        stale_after=_instant(fields.get("stale_after"), problems),
+        verified_by=_verifiers(fields.get("verified")),
+        resource=_text(fields.get("resource")),
+        page=int(page) if page.isdecimal() and len(page) < 9 else None,
+        fields=fields,
+    )
+    return concept, problems
+
+
+def link_target(source: str, link: str) -> str | None:
+    """The path that a link in the concept `source` names; None for an address, or a place outside the bundle."""
+    if re.match(r"[a-zA-Z][\w+.-]*:|//", link) or not (target := unquote(re.split("[#?]", link)[0])):
+        return None
+    target = target.lstrip("/") if target.startswith("/") else posixpath.join(posixpath.dirname(source), target)
+    target = unicodedata.normalize("NFC", posixpath.normpath(target))
+    return None if f"{target}/".startswith("../") else target.removesuffix(".md")
+
+
+def _text(value: object) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    return " ".join(value.split()) if isinstance(value, str) else ""
+
+
+def _tags(value: object) -> tuple[str, ...]:
+    items = value.split(",") if isinstance(value, str) else value if isinstance(value, list) else []
+    return tuple(filter(None, map(_text, items)))
+
+
+def _status(value: object, problems: list[str]) -> str:
+    status = _text(value).lower() or "stable"
+    if status not in STATUSES:
+        problems.append(f"`status` is {status[:40]!r}, not draft, stable or deprecated; read as draft")
+        return "draft"
+    return status
+
+
+def _instant(value: object, problems: list[str]) -> datetime | None:
+    if value is None:
+        return None
+    try:
+        instant = datetime.fromisoformat(_text(value))
+    except ValueError:
+        problems.append(f"`stale_after` is {_text(value)[:40]!r}, not a date such as 2030-06-30T00:00:00Z; ignored")
+        return None
+    return instant if instant.tzinfo else instant.replace(tzinfo=UTC)
+
+
+def _verifiers(value: object) -> tuple[str, ...]:
+    events = value if isinstance(value, list) else [value]
+    return tuple(dict.fromkeys(filter(None, (_text(event.get("by")) for event in events if isinstance(event, dict)))))
+
+
+def render_concept(fields: Mapping[str, Any], body: str) -> str:
+    block = yaml.dump(_plain(fields), Dumper=_Writer, allow_unicode=True, sort_keys=False, width=2**20)
+    return f"---\n{block}---\n\n{body.rstrip()}\n"
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, Mapping):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    if isinstance(value, Decimal):
+        return plain(value)
+    return value.isoformat() if isinstance(value, date) else value
+
+
+class _Writer(yaml.SafeDumper):
+    """Keeps each text on one line, and quotes any that another YAML reader could take for a number or a word."""
+
+    def represent_text(self, text: str) -> yaml.ScalarNode:
+        ambiguous = re.fullmatch(r"[-+]?[\d.][\d.e_]*|null|true|false", text, re.I)
+        style = '"' if not text.isprintable() else "'" if ambiguous else None
+        return self.represent_scalar("tag:yaml.org,2002:str", text, style)
+
+
+_Writer.add_representer(str, _Writer.represent_text)

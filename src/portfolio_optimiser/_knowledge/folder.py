@@ -1,0 +1,100 @@
+"""The markdown files of a bundle. Nothing outside its folder is read."""
+
+import os
+import stat
+import unicodedata
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from portfolio_optimiser._domain.errors import InputError
+
+RESERVED = ("index", "log")
+MOST_FILES = 500_000
+LARGEST_FILE = 50 * 2**20
+DEEPEST = 64
+
+
+class File(NamedTuple):
+    path: str
+    """In the bundle, without `.md`."""
+    location: str
+    stamp: str
+    """Changes when the file does."""
+    changed_ns: int
+
+    @property
+    def is_concept(self) -> bool:
+        return self.path.rpartition("/")[2] not in RESERVED
+
+    def read(self) -> bytes:
+        try:
+            with open(self.location, "rb") as file:  # noqa: PTH123 (a Path for each file doubles the time)
+                return file.read()
+        except OSError as error:
+            raise InputError(self.location, f"cannot be read ({error.strerror}).", "Check its permissions.") from error
+
+
+@dataclass(frozen=True)
+class Listing:
+    files: list[File]
+    """In order of path."""
+    left_out: list[str]
+    """Each with its reason."""
+
+
+def decode(raw: bytes) -> tuple[str, list[str]]:
+    """The format asks for UTF-8, so any other encoding is a problem to report."""
+    try:
+        return raw.decode("utf-8-sig"), []
+    except UnicodeDecodeError as error:
+        return "", [f"byte {error.start} is not UTF-8, so its text is left out; save the file as UTF-8"]
+
+
+def list_files(root: Path) -> Listing:
+    if not root.is_dir():
+        found = "is a file, and a bundle is a folder." if root.exists() else "there is no such folder."
+        raise InputError(root, found, "Name a folder of markdown concepts. `ingest` makes one from documents.")
+    real = root.resolve()
+    files: dict[str, File] = {}
+    left_out: list[str] = []
+    folders, seen = [("", str(real))], 0
+    while folders:
+        prefix, location = folders.pop()
+        entries = _entries(location)
+        if (seen := seen + len(entries)) > MOST_FILES or prefix.count("/") > DEEPEST:
+            limits = f"holds over {MOST_FILES:,} files or {DEEPEST} levels of folders."
+            raise InputError(root, limits, "Name the bundle's own folder, or split it.")
+        for entry in entries:
+            name = prefix + unicodedata.normalize("NFC", entry.name.encode(errors="replace").decode())
+            if entry.is_dir(follow_symlinks=False):
+                folders.append((f"{name}/", entry.path))
+            elif name[-3:].lower() == ".md" or (entry.is_symlink() and os.path.isdir(entry.path)):  # noqa: PTH112
+                file = _file(entry, name[:-3], real)
+                if isinstance(file, str) or files.setdefault(file.path, file) is not file:
+                    left_out.append(f"{name}: {file if isinstance(file, str) else 'has a namesake'}; left out")
+    return Listing(sorted(files.values()), sorted(left_out))
+
+
+def _entries(location: str) -> list[os.DirEntry[str]]:
+    try:
+        with os.scandir(location) as entries:
+            return sorted((entry for entry in entries if not entry.name.startswith(".")), key=lambda entry: entry.name)
+    except OSError as error:
+        raise InputError(location, f"cannot be read ({error.strerror}).", "Check its permissions.") from error
+
+
+def _file(entry: os.DirEntry[str], path: str, root: Path) -> File | str:
+    """The file, or why it is not read."""
+    if entry.is_symlink() and not Path(os.path.realpath(entry.path)).is_relative_to(root):
+        return "is a symbolic link out of the bundle"
+    try:
+        facts = entry.stat()
+    except OSError as error:
+        return f"cannot be read ({error.strerror})"
+    if not stat.S_ISREG(facts.st_mode):
+        return "is not an ordinary file"
+    if facts.st_size > LARGEST_FILE:
+        return f"is over the limit of {LARGEST_FILE:,} bytes"
+    stamp = f"{facts.st_size} {facts.st_mtime_ns} {facts.st_ctime_ns} {facts.st_ino}"
+    return File(path, entry.path, stamp, facts.st_ctime_ns)

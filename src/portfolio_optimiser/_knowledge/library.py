@@ -1,0 +1,130 @@
+"""The bundles of a run, seen as one."""
+
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
+from functools import cached_property, partial
+from pathlib import Path
+from typing import NamedTuple
+
+from portfolio_optimiser._domain.concept import Concept, Scope
+from portfolio_optimiser._domain.options import Progress, silently
+from portfolio_optimiser._knowledge.bundle import Bundle, code_key
+from portfolio_optimiser._knowledge.catalogue import Entry
+from portfolio_optimiser._knowledge.concepts import link_target
+
+MOST_NEIGHBOURS = 5
+EVERYTHING = Scope()
+
+
+class Hit(NamedTuple):
+    concept: Concept
+    score: float
+
+
+def _visible(now: datetime, scope: Scope, concept: Concept) -> bool:
+    current = concept.status != "deprecated" and not concept.is_stale(now)
+    return current and not concept.is_verdict and scope.holds_concept(concept)
+
+
+class Library:
+    """`get` finds any concept, so that the gate can say why one is refused. The rest see only visible concepts."""
+
+    def __init__(self, bundles: Sequence[Bundle], now: datetime, scope: Scope, embeddings: bool) -> None:
+        self._bundles = {bundle.name: bundle for bundle in bundles}
+        self._now, self._scope, self._embeddings = now, scope, embeddings
+        self.bundles = tuple(bundle.info for bundle in bundles)
+        self.warnings = tuple(warning for bundle in bundles for warning in bundle.warnings)
+
+    @classmethod
+    def open(
+        cls,
+        folders: Iterable[Path],
+        cache: Path,
+        *,
+        now: datetime,
+        scope: Scope = EVERYTHING,
+        embeddings: bool = False,
+        progress: Progress = silently,
+    ) -> "Library":
+        bundles: dict[str, Bundle] = {}
+        for real, folder in {folder.resolve(): folder for folder in folders}.items():
+            name = base = real.name.replace(":", "-") or "bundle"
+            count = 1
+            while name in bundles:
+                name = f"{base}-{(count := count + 1)}"
+            bundles[name] = Bundle(name, folder, cache, partial(_visible, now, scope), progress)
+        return cls(list(bundles.values()), now, scope, embeddings)
+
+    def visible(self, concept: Concept) -> bool:
+        """In scope, neither deprecated nor stale, and not a verdict."""
+        return _visible(self._now, self._scope, concept)
+
+    def get(self, name: str) -> Concept | None:
+        """By `path` or `bundle:path`, also when written as a link. Of namesakes, the first bundle's."""
+        name = unicodedata.normalize("NFC", name.strip())
+        prefix, _, rest = name.partition(":")
+        places = [(self._bundles[prefix], rest)] if prefix in self._bundles else []
+        for bundle, path in [*places, *((bundle, name) for bundle in self._bundles.values())]:
+            by_path = bundle.catalogue.by_path
+            if entry := by_path.get(path) or by_path.get(link_target("", f"./{path}") or ""):
+                return bundle.concept(entry.number)
+        return None
+
+    def name_of(self, concept: Concept) -> str:
+        """Its path, with the bundle's name where another bundle has the same path."""
+        return self._name(concept.bundle, concept.path)
+
+    def entries(self, bundle: str) -> Iterator[tuple[str, Entry]]:
+        """A bundle's concepts by name, without their text."""
+        return ((self._name(bundle, entry.path), entry) for entry in self._bundles[bundle].entries.values())
+
+    def nearest(self, name: str) -> list[str]:
+        """Real names that are most like this one, by code, path or title."""
+        from rapidfuzz import fuzz, process
+
+        path = name.rpartition(":")[2].strip(" /").removesuffix(".md")[:200].casefold()
+        last = path.rpartition("/")[2]
+        names, paths, lasts, titles = self._spellings
+        scores = {self.name_of(concept): 101.0 for concept in self.by_code(last)}
+        for wanted, choices, weight in ((path, paths, 1.0), (last, lasts, 0.9), (last, titles, 0.9)):
+            for _, score, place in process.extract(wanted, choices, scorer=fuzz.ratio, limit=MOST_NEIGHBOURS):
+                scores[names[place]] = max(score * weight, scores.get(names[place], 0))
+        return sorted(scores, key=lambda found: -scores[found])[:MOST_NEIGHBOURS]
+
+    def search(self, query: str, top: int = 10) -> list[Hit]:
+        hits = [
+            Hit(bundle.concept(number), score)
+            for bundle in self._bundles.values()
+            for number, score in bundle.index.search(query, top * 4)
+            if number in bundle.entries
+        ]
+        return sorted(hits, key=lambda hit: -hit.score)[:top]
+
+    def by_code(self, code: str) -> list[Concept]:
+        key = code_key(code)
+        return [b.concept(number) for b in self._bundles.values() for number in b.by_code.get(key, ())]
+
+    def of_type(self, kind: str) -> list[Concept]:
+        return [b.concept(number) for b in self._bundles.values() for number in b.by_type.get(kind.casefold(), ())]
+
+    def children(self, concept: Concept) -> list[Concept]:
+        bundle = self._bundles[concept.bundle]
+        return [bundle.concept(number) for number in bundle.by_parent.get(concept.path, ())]
+
+    def parents(self, concept: Concept) -> list[Concept]:
+        """Nearest first."""
+        bundle = self._bundles[concept.bundle]
+        above = bundle.catalogue.ancestors(bundle.catalogue.by_path[concept.path])
+        return [bundle.concept(entry.number) for entry in above if entry.number in bundle.entries]
+
+    def _name(self, bundle: str, path: str) -> str:
+        shared = sum(path in other.catalogue.by_path for other in self._bundles.values()) > 1
+        return f"{bundle}:{path}" if shared else path
+
+    @cached_property
+    def _spellings(self) -> tuple[list[str], list[str], list[str], list[str]]:
+        named = [pair for bundle in self._bundles for pair in self.entries(bundle)]
+        paths = [entry.path.casefold() for _, entry in named]
+        lasts = [path.rpartition("/")[2] for path in paths]
+        return [name for name, _ in named], paths, lasts, [entry.title[:200].casefold() for _, entry in named]
