@@ -5,10 +5,15 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from rich.status import Status
 
 ANSWER_IS_NO, BAD_INPUT, STOPPED, PARKED = 1, 2, 3, 4
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_spinners: list["Status"] = []
 
 
 def printable(text: str) -> str:
@@ -56,4 +61,18 @@ def progress() -> Iterator[Callable[[str], None]]:
     from rich.text import Text
 
     with Console(stderr=True).status("") as status:
-        yield lambda doing: status.update(Text(printable(doing)))
+        _spinners.append(status)
+        try:
+            yield lambda doing: status.update(Text(printable(doing)))
+        finally:
+            _spinners.remove(status)
+
+
+@contextmanager
+def spinner_paused() -> Iterator[None]:
+    """A spinner would write over a question."""
+    for spinner in _spinners:
+        spinner.stop()
+    yield
+    for spinner in _spinners:
+        spinner.start()

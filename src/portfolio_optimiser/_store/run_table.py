@@ -1,0 +1,208 @@
+"""Runs from first record to last state, and who may work on each."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from datetime import UTC, datetime
+from typing import Any
+
+import sqlalchemy as sa
+
+from portfolio_optimiser._domain.budget import Budget, Usage
+from portfolio_optimiser._domain.errors import InputError
+from portfolio_optimiser._domain.home import Home
+from portfolio_optimiser._domain.options import RunOptions
+from portfolio_optimiser._domain.portfolio import Member, Portfolio
+from portfolio_optimiser._domain.project import Project
+from portfolio_optimiser._domain.result import Result
+from portfolio_optimiser._store.accounts import Account, charge, open_account, read_account, save_accounts
+from portfolio_optimiser._store.database import Database
+from portfolio_optimiser._store.meter import StoredJournal, StoredMeter, held_under
+from portfolio_optimiser._store.presence import Presence, is_alive
+from portfolio_optimiser._store.records import Frozen, Lease, LeaseLost, PendingReview, RunRecord, RunState, parse
+from portfolio_optimiser._store.tables import accounts, findings, portfolios, runs
+
+_RECORD = sa.select(*(column for column in runs.c if column.name not in ("overview", "question")))
+
+
+def no_such_run(run_id: str) -> InputError:
+    return InputError(f"Run {run_id[:200]}", "there is no such run.", "List them with portfolio-optimiser runs.")
+
+
+class RunTable:
+    def __init__(self, database: Database, home: Home) -> None:
+        self.database = database
+        self._locks = home.folder / "processes"
+
+    def run(self, run_id: str) -> RunRecord:
+        for record in self._records(_RECORD.where(runs.c.id == run_id)):
+            return record
+        raise no_such_run(run_id)
+
+    def runs(self, limit: int | None = None, offset: int = 0, portfolio: str | None = None) -> list[RunRecord]:
+        """Newest first."""
+        query = _RECORD.order_by(runs.c.number.desc()).limit(limit).offset(offset)
+        return self._records(query if portfolio is None else query.where(runs.c.portfolio == portfolio))
+
+    def count_runs(self, portfolio: str | None = None) -> dict[RunState, int]:
+        query = sa.select(runs.c.state, sa.func.count()).group_by(runs.c.state)
+        with self.database.reading() as connection:
+            rows = connection.execute(query if portfolio is None else query.where(runs.c.portfolio == portfolio))
+            return {state: count for state, count in rows}  # noqa: C416
+
+    def add_run(self, run_id: str, project: Project, options: RunOptions, holder: str | None = None) -> None:
+        """With a holder its first attempt has begun; with none it is queued."""
+        with self.database.writing("new run") as connection:
+            self._insert(connection, run_id, Member(project=project, options=options), None, holder)
+
+    def add_portfolio(self, name: str, portfolio: Portfolio, members: Mapping[str, Member]) -> None:
+        interval = 60 / portfolio.requests_per_minute if portfolio.requests_per_minute else 0
+        with self.database.writing("new run") as connection:
+            _open(connection, Account(name, portfolio.budget, interval=interval))
+            connection.execute(portfolios.insert().values(id=name, body=portfolio.model_dump_json()))
+            for run_id, member in members.items():
+                self._insert(connection, run_id, member, name, None)
+
+    def portfolio(self, name: str) -> Portfolio | None:
+        with self.database.reading() as connection:
+            body = connection.scalar(sa.select(portfolios.c.body).where(portfolios.c.id == name))
+        return None if body is None else parse(Portfolio, body, f"portfolio run {name}")
+
+    def spending(self, name: str) -> tuple[Budget, Usage]:
+        """The caps of a run or a portfolio run, and what it has been charged."""
+        with self.database.reading() as connection:
+            account = read_account(connection, name)
+        return account.budget, account.spent + account.held
+
+    def set_budget(self, name: str, budget: Budget) -> None:
+        with self.database.writing() as connection:
+            if stored := connection.scalar(sa.select(runs.c.options).where(runs.c.id == name).with_for_update()):
+                options = parse(RunOptions, stored, f"options of run {name}").model_copy(update={"budget": budget})
+                connection.execute(runs.update().where(runs.c.id == name).values(options=options.model_dump_json()))
+            save_accounts(connection, [replace(read_account(connection, name, lock=True), budget=budget)])
+
+    def presence(self) -> Presence:
+        return Presence(self.database, self._locks)
+
+    def is_alive(self, process: str) -> bool:
+        return is_alive(self.database, self._locks, process)
+
+    def sweep(self) -> None:
+        """Mark the runs of dead processes as interrupted. What they had in flight stays charged."""
+        running = sa.select(runs.c.id, runs.c.attempt, runs.c.holder).where(runs.c.state == "running")
+        with self.database.reading() as connection:
+            rows = connection.execute(running).all()
+        dead = {holder for holder in {row.holder for row in rows} if not self.is_alive(holder)}
+        for row in rows:
+            if row.holder in dead:
+                self.release(Lease(row.id, row.attempt), "interrupted")
+
+    def requeue(self, run_id: str) -> bool:
+        """False if it is running or completed."""
+        return self._update((runs.c.id == run_id) & runs.c.state.not_in(["running", "completed"]), state="queued")
+
+    def waiting(self) -> list[Lease]:
+        """The next attempt of each queued run, oldest first."""
+        query = sa.select(runs.c.id, runs.c.attempt).where(runs.c.state == "queued").order_by(runs.c.number)
+        with self.database.reading() as connection:
+            return [Lease(row.id, row.attempt + 1) for row in connection.execute(query)]
+
+    def claim(self, run_id: str, holder: str, states: Collection[RunState]) -> Lease | None:
+        """Begin an attempt if the run is in one of these states. Of several callers, one gets it."""
+        self.sweep()
+        taking = runs.update().where(runs.c.id == run_id, runs.c.state.in_(states)).returning(runs.c.attempt)
+        with self.database.writing() as connection:
+            attempt = connection.scalar(
+                taking.values(state="running", holder=holder, attempt=runs.c.attempt + 1, error="")
+            )
+        return None if attempt is None else Lease(run_id, attempt)
+
+    def meter(self, lease: Lease) -> StoredMeter:
+        return StoredMeter(self.database, lease, self.sweep)
+
+    def journal(self, run_id: str) -> StoredJournal:
+        return StoredJournal(self.database, run_id)
+
+    def note_progress(self, lease: Lease, doing: str) -> None:
+        self._update(held_under(lease), progress=doing)
+
+    def freeze(self, lease: Lease, frozen: Frozen) -> None:
+        if not self._update(held_under(lease), frozen=frozen.model_dump_json()):
+            raise LeaseLost(lease.run_id)
+
+    def require(self, lease: Lease) -> None:
+        if not self._update(held_under(lease), progress="Writing the report"):
+            raise LeaseLost(lease.run_id)
+
+    def release(self, lease: Lease, state: RunState, error: str = "") -> None:
+        """End an attempt with no new result."""
+        with self.database.writing() as connection:
+            _end(connection, lease, state=state, error=error)
+
+    def finish(self, lease: Lease, result: Result, question: PendingReview | None = None) -> None:
+        run_id, asked = lease.run_id, question and question.model_dump_json()
+        overview = result.model_copy(update={"findings": ()}).model_dump_json()
+        rows = [
+            {"run_id": run_id, "rank": rank, "id": each.id, "status": each.status, "body": each.model_dump_json()}
+            for rank, each in enumerate(result.findings)
+        ]
+        with self.database.writing() as connection:
+            if not _end(connection, lease, state=result.status, overview=overview, question=asked):
+                raise LeaseLost(run_id)
+            connection.execute(findings.delete().where(findings.c.run_id == run_id))
+            if rows:
+                connection.execute(findings.insert(), rows)
+
+    def discard(self, run_id: str) -> None:
+        """Free the id of a run that failed with no result and nothing spent."""
+        empty = (runs.c.id == run_id) & (runs.c.state == "failed") & runs.c.overview.is_(None)
+        with self.database.writing() as connection:
+            unspent = read_account(connection, run_id).spent.tokens == 0
+            if unspent and connection.execute(runs.delete().where(empty)).rowcount:
+                connection.execute(accounts.delete().where(accounts.c.id == run_id))
+
+    def _update(self, where: sa.ColumnElement[bool], **values: object) -> bool:
+        with self.database.writing() as connection:
+            return bool(connection.execute(runs.update().where(where).values(values)).rowcount)
+
+    def _insert(
+        self, connection: sa.Connection, run_id: str, member: Member, portfolio: str | None, holder: str | None
+    ) -> None:
+        _open(connection, Account(run_id, member.options.budget))
+        plan = {"project": member.project.model_dump_json(), "options": member.options.model_dump_json()}
+        begun = {"state": "running", "attempt": 1, "holder": holder} if holder else {"state": "queued", "attempt": 0}
+        names = {"id": run_id, "project_id": member.project.id, "portfolio": portfolio, "progress": "", "error": ""}
+        connection.execute(runs.insert(), {**names, **plan, **begun, "created_at": self.database.now(connection)})
+
+    def _records(self, query: sa.Select[Any]) -> list[RunRecord]:
+        self.sweep()
+        with self.database.reading() as connection:
+            return [_record(row) for row in connection.execute(query)]
+
+
+def _open(connection: sa.Connection, account: Account) -> None:
+    if connection.scalar(sa.select(accounts.c.id).where(sa.func.lower(accounts.c.id) == account.id.lower())):
+        fix = f"Choose another --run-id, or carry on with portfolio-optimiser resume {account.id}."
+        raise InputError(f"Run {account.id}", "this id is taken.", fix)
+    open_account(connection, account)
+
+
+def _end(connection: sa.Connection, lease: Lease, **values: object) -> bool:
+    ending = runs.update().where(held_under(lease)).values(holder=None, progress="", **values)
+    if held := bool(connection.execute(ending).rowcount):
+        charge(connection, lease.run_id)
+    return held
+
+
+def _record(row: Any) -> RunRecord:
+    return RunRecord(
+        id=row.id,
+        project=parse(Project, row.project, f"project of run {row.id}"),
+        options=parse(RunOptions, row.options, f"options of run {row.id}"),
+        state=row.state,
+        progress=row.progress,
+        error=row.error,
+        created_at=datetime.fromtimestamp(row.created_at, UTC),
+        attempt=row.attempt,
+        portfolio=row.portfolio,
+        frozen=None if row.frozen is None else parse(Frozen, row.frozen, f"inputs of run {row.id}"),
+    )

@@ -1,0 +1,30 @@
+"""The store of one home."""
+
+import threading
+
+from portfolio_optimiser._domain.home import Home
+from portfolio_optimiser._store.database import Database
+from portfolio_optimiser._store.result_table import ResultTable
+from portfolio_optimiser._store.run_table import RunTable
+from portfolio_optimiser._store.verdict_table import VerdictTable
+
+MOST_KEPT_OPEN = 4
+
+_open: dict[Home, "Store"] = {}
+_opening = threading.Lock()
+
+
+class Store(RunTable, ResultTable, VerdictTable):
+    """Threads and processes can share it."""
+
+    @classmethod
+    def open(cls, home: Home) -> "Store":
+        """Creates or migrates the database. Opening it again is cheap."""
+        with _opening:
+            store = _open.pop(home, None)
+            if store is None or (store.database.file and not store.database.file.exists()):
+                store = cls(Database(home), home)
+            _open[home] = store
+            if len(_open) > MOST_KEPT_OPEN:
+                _open.pop(next(iter(_open))).database.engine.dispose()  # whoever still holds it connects again
+            return store

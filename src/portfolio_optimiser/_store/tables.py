@@ -1,0 +1,115 @@
+"""The tables as they are now. A change here, or to a stored record's shape, needs a migration."""
+
+import sqlalchemy as sa
+
+REVISION = "0001"
+"""The last migration. Knowing it here lets an up-to-date store open without importing Alembic."""
+
+
+class Words(sa.TypeDecorator[str]):
+    """Text that both databases take: PostgreSQL refuses NUL, and neither takes a lone surrogate."""
+
+    impl = sa.Text
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, dialect: sa.Dialect) -> str | None:
+        return value and value.replace("\0", "\ufffd").encode(errors="replace").decode()
+
+
+def _required(name: str, kind: type[sa.types.TypeEngine]) -> sa.Column:  # type: ignore[type-arg]
+    return sa.Column(name, kind, nullable=False)
+
+
+def _count(name: str) -> sa.Column[int]:
+    return sa.Column(name, sa.BigInteger, nullable=False, default=0)
+
+
+metadata = sa.MetaData()
+_serial = sa.BigInteger().with_variant(sa.Integer, "sqlite")
+
+runs = sa.Table(
+    "runs",
+    metadata,
+    sa.Column("number", _serial, primary_key=True),
+    sa.Column("id", Words, nullable=False, unique=True),
+    _required("project_id", Words),
+    sa.Column("portfolio", Words, index=True),
+    _required("project", sa.Text),
+    _required("options", sa.Text),
+    sa.Column("frozen", sa.Text),
+    sa.Column("state", sa.Text, nullable=False, index=True),
+    _required("progress", Words),
+    _required("error", Words),
+    _required("created_at", sa.Double),
+    _count("attempt"),
+    sa.Column("holder", sa.Text),
+    sa.Column("question", sa.Text),
+    sa.Column("overview", sa.Text),
+)
+
+findings = sa.Table(
+    "findings",
+    metadata,
+    sa.Column("run_id", Words, primary_key=True),
+    sa.Column("rank", sa.Integer, primary_key=True),
+    _required("id", Words),
+    _required("status", Words),
+    _required("body", sa.Text),
+    sa.Index("ix_findings_id", "run_id", "id"),
+    sa.Index("ix_findings_status", "run_id", "status", "rank"),
+)
+
+verdicts = sa.Table(
+    "verdicts",
+    metadata,
+    sa.Column("number", _serial, primary_key=True),
+    sa.Column("id", Words, nullable=False, unique=True),
+    _required("project", Words),
+    sa.Column("finding_id", Words, nullable=False, index=True),
+    _required("at", sa.Double),
+    _required("body", sa.Text),
+)
+
+reviews = sa.Table(
+    "reviews",
+    metadata,
+    sa.Column("request_id", Words, primary_key=True),
+    _required("run_id", Words),
+    _required("body", sa.Text),
+)
+
+replies = sa.Table(
+    "replies",
+    metadata,
+    sa.Column("run_id", Words, primary_key=True),
+    sa.Column("approach", Words, primary_key=True),
+    sa.Column("turn", sa.Integer, primary_key=True),
+    sa.Column("request_hash", Words, primary_key=True),
+    _required("reply", sa.Text),
+    _required("checksum", sa.Text),
+)
+
+accounts = sa.Table(
+    "accounts",
+    metadata,
+    sa.Column("id", Words, primary_key=True),
+    _required("budget", sa.Text),
+    _required("spent", sa.Text),
+    _required("held", sa.Text),
+    _required("interval", sa.Double),
+    _required("next_request_at", sa.Double),
+)
+"""One for each run and each portfolio run, under its id, so the two kinds never share an id."""
+
+reservations = sa.Table(
+    "reservations",
+    metadata,
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("run_id", Words, nullable=False, index=True),
+    _required("most", sa.Text),
+)
+"""Requests in flight."""
+
+portfolios = sa.Table("portfolios", metadata, sa.Column("id", Words, primary_key=True), _required("body", sa.Text))
+
+processes = sa.Table("processes", metadata, sa.Column("id", sa.Text, primary_key=True), _required("seen_at", sa.Double))

@@ -1,0 +1,82 @@
+"""One attempt at a stored run. Every attempt starts from the top, over the frozen inputs and the journal."""
+
+import hashlib
+from contextlib import suppress
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from portfolio_optimiser._domain.errors import InputError
+from portfolio_optimiser._domain.files import LARGEST_SETTINGS_FILE, read_bytes
+from portfolio_optimiser._domain.home import Home
+from portfolio_optimiser._domain.options import Progress
+from portfolio_optimiser._domain.result import Result
+from portfolio_optimiser._domain.text import shorten
+from portfolio_optimiser._store import Frozen, Lease, LeaseLost, RunRecord, Store
+from portfolio_optimiser._study.inputs import Inputs, gather
+from portfolio_optimiser._study.method import Attempt, conduct
+from portfolio_optimiser._study.notify import notify
+from portfolio_optimiser._study.outbox import publish
+from portfolio_optimiser._study.reviews import Ask, Reviewing
+from portfolio_optimiser._study.verdicts import read_inbox
+
+MOST_CHANGES_NAMED = 5
+
+
+def carry_out(lease: Lease, home: Home, progress: Progress, ask: Ask | None = None) -> Result:
+    """However it ends, the run's state says so and the lease is given up."""
+    store = Store.open(home)
+
+    def told(doing: str) -> None:
+        store.note_progress(lease, doing)
+        progress(doing)
+
+    try:
+        run = store.run(lease.run_id)
+        inputs, reviewing = _frozen_inputs(store, lease, run, home, told), Reviewing(store, run, ask)
+        attempt = Attempt(run.id, home, store.meter(lease), store.journal(run.id), told, reviewing)
+        result = conduct(inputs, run.options, attempt)
+        store.require(lease)
+        # The files come first: a run that the store calls finished has them.
+        reviewing.publish()
+        publish(result, inputs.evidence.schedule, run.options.outbox_dir)
+        store.finish(lease, result, reviewing.unanswered)
+    except LeaseLost:
+        raise
+    except Exception as error:
+        cause = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+        with suppress(InputError):  # the database itself may be the cause
+            store.release(lease, "failed", cause)
+        _announce(lease.run_id, "failed", cause, progress)
+        raise
+    except BaseException:
+        store.release(lease, "interrupted")
+        raise
+    details = {"project": run.project.name, "currency": result.baseline.currency}
+    details |= {"validated": str(result.totals.validated.saving.mean), "folder": str(run.options.outbox_dir / run.id)}
+    _announce(run.id, result.status, result.stop_reason, progress, **details)
+    return result
+
+
+def _announce(run_id: str, state: str, reason: str | None, progress: Progress, **details: str) -> None:
+    text = f"Run {run_id}: {state}."
+    notify(
+        {"run_id": run_id, "state": state, "reason": reason and shorten(reason, 500), "text": text, **details}, progress
+    )
+
+
+def _frozen_inputs(store: Store, lease: Lease, run: RunRecord, home: Home, progress: Progress) -> Inputs:
+    frozen = run.frozen
+    if frozen is None:
+        warnings = read_inbox(store, run.options.verdict_dir)
+        frozen = Frozen(now=datetime.now(UTC), verdict_mark=store.verdict_mark(), hashes={}, warnings=warnings)
+    inputs = gather(run.project, home, frozen.now, store.verdicts(mark=frozen.verdict_mark), progress)
+    packs = (path for path in (run.options.prepass_seed, run.options.prepass_payload) if path)
+    hashes = inputs.hashes | {str(p): hashlib.sha256(read_bytes(p, LARGEST_SETTINGS_FILE)).hexdigest() for p in packs}
+    if run.frozen is None:
+        store.freeze(lease, frozen.model_copy(update={"hashes": hashes}))
+    elif changed := sorted({name for name, _ in hashes.items() ^ frozen.hashes.items()}):
+        more = len(changed) - MOST_CHANGES_NAMED
+        names = ", ".join(changed[:MOST_CHANGES_NAMED]) + (f" and {more} more" if more > 0 else "")
+        fix = "Put back what it started with, or start a new run."
+        raise InputError(f"Run {run.id}", f"these inputs have changed since it started: {names}.", fix)
+    return replace(inputs, hashes=hashes, warnings=(*inputs.warnings, *frozen.warnings))

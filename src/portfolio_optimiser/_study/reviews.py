@@ -1,0 +1,104 @@
+"""A person approves, revises or rejects a plan before it is paid for, at once or days later."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+from portfolio_optimiser._domain.base import digest
+from portfolio_optimiser._domain.errors import InputError
+from portfolio_optimiser._domain.files import read_record, write_whole
+from portfolio_optimiser._domain.mandate import Mandate, Review
+from portfolio_optimiser._store import PendingReview, RunRecord, Store
+
+__all__ = ["Ask", "PendingReview", "Reviewing", "answer", "pending", "read_answer"]
+
+MOST_REVISIONS = 3
+QUESTION_FILE = "review-request.json"
+
+Ask = Callable[[PendingReview], Review | None]
+"""Puts the question to someone who is there. None parks the run."""
+
+
+def pending(store: Store) -> list[PendingReview]:
+    return store.questions()
+
+
+def answer(store: Store, run_id: str, review: Review) -> None:
+    """Record the answer to a parked run's question. The run goes on when it is resumed."""
+    if not (questions := store.questions(run_id)):
+        found = f"it awaits no review; it is {store.run(run_id).state}."
+        raise InputError(f"Run {run_id}", found, "See portfolio-optimiser pending.")
+    _record(store, questions[0], review, f"Run {run_id}")
+
+
+def read_answer(store: Store, question: PendingReview, inbox: Path) -> None:
+    """Runs can share an inbox, so files that answer other requests are passed over, and so are old answers.
+
+    A file that answers nothing is refused only if none answers this question.
+    """
+    refusals = []
+    asked = {each.request_id for each in store.questions()}
+    for path in sorted(inbox.iterdir()) if inbox.exists() else ():
+        if path.suffix.lower() != ".json" or path.name.startswith("."):
+            continue
+        try:
+            review = read_record(path, Review, f"Write it as shown in {QUESTION_FILE}.")
+            known = review.request_id in asked or store.review(review.request_id)
+            if review.request_id == question.request_id or not known:
+                _record(store, question, review, path)
+                return
+        except InputError as refusal:
+            refusals.append(refusal)
+    if refusals:
+        raise refusals[0]
+
+
+@dataclass
+class Reviewing:
+    """Answers one attempt's requests for review: from the store, else by asking, else not at all."""
+
+    store: Store
+    run: RunRecord
+    ask: Ask | None
+    unanswered: PendingReview | None = None
+
+    def __call__(self, mandate: Mandate, number: int) -> Review | None:
+        # The id covers the plan, so an answer never approves a plan that its author did not see.
+        request_id = digest(self.run.id, number, mandate.model_dump_json())
+        question = PendingReview(
+            run_id=self.run.id,
+            project_name=self.run.project.name,
+            request_id=request_id,
+            mandate=mandate,
+            asked_at=datetime.now(UTC),
+            revisions_left=MOST_REVISIONS - number,
+        )
+        if self.store.review(request_id) is None:
+            if self.ask is None or (given := self.ask(question)) is None:
+                self.unanswered = next((q for q in pending(self.store) if q.request_id == request_id), question)
+                return None
+            _record(self.store, question, given, f"Run {self.run.id}")
+        return self.store.review(request_id)
+
+    def publish(self) -> None:
+        path = self.run.options.outbox_dir / self.run.id / QUESTION_FILE
+        if self.unanswered is None:
+            path.unlink(missing_ok=True)
+            return
+        form = {"request_id": self.unanswered.request_id, "decision": "approve, revise or reject", "text": ""}
+        question = self.unanswered.model_dump(mode="json") | {"answer": form | {"reviewer": ""}}
+        write_whole(path, json.dumps(question, indent=1, ensure_ascii=False))
+
+
+def _record(store: Store, question: PendingReview, review: Review, place: object) -> None:
+    if review.request_id != question.request_id:
+        found = f"the request id {review.request_id[:80]!r} is not the open one."
+        raise InputError(place, found, f"Run {question.run_id} awaits an answer to {question.request_id}.")
+    if review.decision == "revise" and not review.text.strip():
+        raise InputError(place, "a revision has no text.", "Say what should change in the plan.")
+    if review.decision == "revise" and question.revisions_left <= 0:
+        raise InputError(place, f"the cap of {MOST_REVISIONS} revisions is reached.", "Approve or reject the plan.")
+    if not store.add_review(question.run_id, review.model_copy(update={"at": review.at or datetime.now(UTC)})):
+        raise InputError(place, f"request {question.request_id} has just been answered by someone else.")
