@@ -1,0 +1,91 @@
+"""Rates that another bidder would probably have undercut, and rates so low that they are a risk."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from pathlib import Path
+
+import numpy as np
+
+from portfolio_optimiser._analysers.wording import named
+from portfolio_optimiser._domain.figure import Figure, PriceEvidence
+from portfolio_optimiser._domain.proposal import NewUnitCost, Proposal, Question
+from portfolio_optimiser._domain.schedule import Line
+from portfolio_optimiser._domain.text import Catalogue, percent
+from portfolio_optimiser._evidence import Evidence
+from portfolio_optimiser._valuation import rate_of
+
+say = Catalogue(Path(__file__).with_name("prices.toml"))
+
+MOST_LINES = 100
+MOST_UNCALIBRATED = 15
+MOST_LOW = 5
+SURE_ENOUGH = 0.75
+VERY_LOW = Decimal("0.5")
+"""Of the expected rate."""
+
+
+def rates(evidence: Evidence) -> Iterator[Proposal | Question]:
+    if evidence.prices.is_empty:
+        return
+    high: list[tuple[Decimal, Sequence[Line], PriceEvidence]] = []
+    low = []
+    for lines in alike(evidence.lines):
+        if (prices := evidence.prices.of_line(lines[0])) is None:
+            continue
+        rate, amount = rate_of(lines[0]), sum((line.amount or Decimal(0) for line in lines), Decimal(0))
+        chance, gap = chance_below(prices, rate), amount * (1 - prices.unit_cost / rate)
+        if gap > 0 and chance >= max(SURE_ENOUGH, float(evidence.policy.least_chance) + 0.01):
+            high.append((gap, lines, prices))
+        elif rate <= VERY_LOW * prices.unit_cost and chance <= 0.15:
+            low.append(_low(lines, prices, -gap))
+    high.sort(key=lambda found: (-found[0], found[1][0].fingerprint))
+    yield from (_high(lines, prices) for _, lines, prices in high if prices.calibrated)
+    yield from [_high(lines, prices) for _, lines, prices in high if not prices.calibrated][:MOST_UNCALIBRATED]
+    yield from sorted(low, key=lambda question: (-question.at_stake, question.title.en))[:MOST_LOW]
+
+
+def alike(lines: Sequence[Line]) -> list[list[Line]]:
+    """The priced lines. Those of one item at one rate are one point to raise, and come together, largest first."""
+    grouped = defaultdict(list)
+    for line in lines:
+        if (line.amount or 0) > 0 and rate_of(line) > 0:
+            grouped[line.code, line.description, line.unit, rate_of(line), line.per, line.timing, line.role].append(
+                line
+            )
+    return [
+        sorted(group, key=lambda line: (-(line.amount or 0), line.fingerprint))[:MOST_LINES]
+        for group in grouped.values()
+    ]
+
+
+def chance_below(prices: PriceEvidence, rate: Decimal) -> float:
+    return float(np.interp(float(rate) * (1 - 1e-6), prices.spread.values, prices.spread.probabilities))
+
+
+def reference(prices: PriceEvidence) -> Figure:
+    return Figure(value=prices.unit_cost, basis="reference", source=prices.code, spread=prices.spread, prices=prices)
+
+
+def _high(lines: Sequence[Line], prices: PriceEvidence) -> Proposal:
+    rate = rate_of(lines[0])
+    return Proposal(
+        title=say("high", line=named(lines[0])),
+        kind="rate",
+        reason=say("high_reason", rate=rate, expected=prices.unit_cost, chance=percent(chance_below(prices, rate))),
+        changes=tuple(NewUnitCost(line=line.id, figure=reference(prices)) for line in lines),
+        origin="analyser",
+        conditions=(say("confirm_match"),) if prices.matched_by == "description" else (),
+    )
+
+
+def _low(lines: Sequence[Line], prices: PriceEvidence, exposure: Decimal) -> Question:
+    return Question(
+        title=say("low", line=named(lines[0])),
+        kind="low-rate",
+        reason=say("low_reason", rate=rate_of(lines[0]), expected=prices.unit_cost),
+        category="price",
+        lines=tuple(line.id for line in lines),
+        at_stake=exposure,
+        prices=prices,
+    )

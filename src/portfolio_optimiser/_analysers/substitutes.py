@@ -1,0 +1,96 @@
+"""The same work in another grade, material or source. Only an engineer can say that it will do."""
+
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+
+from portfolio_optimiser._analysers.rates import alike, chance_below, reference, say
+from portfolio_optimiser._analysers.wording import named
+from portfolio_optimiser._domain.figure import PriceEvidence
+from portfolio_optimiser._domain.proposal import Proposal, Question, Substitute
+from portfolio_optimiser._domain.schedule import Line
+from portfolio_optimiser._domain.text import shorten
+from portfolio_optimiser._domain.units import unit_name
+from portfolio_optimiser._evidence import Evidence
+from portfolio_optimiser._prices import are_alternatives
+from portfolio_optimiser._valuation import rate_of
+
+MOST_PRICED = 5
+MOST_UNPRICED = 3
+MOST_EXAMINED = 60
+"""The costliest items."""
+MOST_NAMED = 4
+
+
+def substitutes(evidence: Evidence) -> Iterator[Proposal | Question]:
+    measured = [line for line in evidence.lines if line.code and line.quantity and unit_name(line.unit) != "ls"]
+    groups = alike([line for line in measured if line.role == "normal"])
+    groups.sort(key=lambda lines: (-_amount(lines), lines[0].fingerprint))
+    priced, unpriced = [], list[Question]()
+    for lines in groups[:MOST_EXAMINED]:
+        rate, floor = rate_of(lines[0]), float(evidence.policy.least_chance) + 0.01
+        offered = evidence.prices.substitutes(lines[0])
+        if cheaper := [other for other in offered if other.unit_cost < rate and chance_below(other, rate) >= floor]:
+            # The cheapest sibling is often an oddity. The one most used is most likely to be accepted.
+            best = max(cheaper, key=lambda other: other.count)
+            priced.append((_amount(lines) * (1 - best.unit_cost / rate), lines, best, cheaper))
+        elif len(unpriced) < MOST_UNPRICED and (names := _in_the_standard(lines[0], evidence)):
+            unpriced.append(_question(lines, names))
+    priced.sort(key=lambda found: -found[0])
+    yield from (_proposal(lines, best, cheaper) for _, lines, best, cheaper in priced[:MOST_PRICED])
+    yield from unpriced
+
+
+def _amount(lines: Sequence[Line]) -> Decimal:
+    return sum((line.amount or Decimal(0) for line in lines), Decimal(0))
+
+
+def _in_the_standard(line: Line, evidence: Evidence) -> list[str]:
+    """The line's siblings in the bundles, as far as they have no price."""
+    library = evidence.library
+    titles = [line.description, *(own.title for own in library.by_code(line.code) if own.code == line.code)]
+    parents = library.by_code(line.code[:-1].rstrip("."))
+    siblings = {other.code: other.title for parent in parents[:3] for other in library.children(parent) if other.code}
+    return [
+        f"{code} {_without(code, title)}"
+        for code, title in sorted(siblings.items())
+        if any(are_alternatives(line.code, _without(line.code, own), code, _without(code, title)) for own in titles)
+        and evidence.prices.of_item(code, line) is None
+    ]
+
+
+def _without(code: str, title: str) -> str:
+    return title.removeprefix(code).strip()
+
+
+def _label(other: PriceEvidence) -> str:
+    return shorten(f"{other.code} {other.description}", 90)
+
+
+def _proposal(lines: Sequence[Line], best: PriceEvidence, cheaper: Sequence[PriceEvidence]) -> Proposal:
+    line, others = lines[0], "; ".join(_label(other) for other in cheaper if other is not best)
+    key = "substitute_reason_and_others" if others else "substitute_reason"
+    return Proposal(
+        title=say("substitute", line=named(line), other=_label(best)),
+        kind="substitute",
+        reason=say(key, rate=rate_of(line), expected=best.unit_cost, basis=best.explanation, others=others),
+        changes=tuple(
+            Substitute(line=each.id, code=best.code, description=best.description, figure=reference(best))
+            for each in lines
+        ),
+        origin="analyser",
+        conditions=(say("confirm_substitute", other=_label(best)),),
+    )
+
+
+def _question(lines: Sequence[Line], names: Sequence[str]) -> Question:
+    line = lines[0]
+    others = "; ".join(shorten(name, 90) for name in names[:MOST_NAMED])
+    return Question(
+        title=say("unpriced", line=named(line)),
+        kind="substitute",
+        reason=say("unpriced_reason", others=others, rate=rate_of(line)),
+        category="design",
+        lines=tuple(each.id for each in lines),
+        at_stake=_amount(lines),
+        break_even=rate_of(line),
+    )

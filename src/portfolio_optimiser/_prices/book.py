@@ -1,0 +1,145 @@
+"""The user's reference prices, read once and kept in the cache by their content."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from pathlib import Path
+
+import numpy as np
+
+from portfolio_optimiser._domain.base import digest
+from portfolio_optimiser._domain.errors import InputError
+from portfolio_optimiser._domain.options import Progress, silently
+from portfolio_optimiser._domain.schedule import Schedule
+from portfolio_optimiser._prices.bid import as_bid, jobs_repeating
+from portfolio_optimiser._prices.cache import Contents, restore, save
+from portfolio_optimiser._prices.history import History
+from portfolio_optimiser._prices.job import JobPrices
+from portfolio_optimiser._prices.table import Table, tabulate
+
+MOST_FILES = 5000
+OLD = 730
+"""In days."""
+
+
+@dataclass(frozen=True)
+class PriceBook:
+    histories: dict[str, History]
+    """By currency; "" where the files name none."""
+    hashes: dict[str, str]
+    """The SHA-256 of each file."""
+    warnings: tuple[str, ...] = ()
+
+    @classmethod
+    def load(cls, paths: Sequence[Path], cache: Path, progress: Progress = silently) -> "PriceBook":
+        files = price_files(paths)
+        if not files:
+            return cls({}, {})
+        path = cache / "prices" / f"{digest(_method(), *(f'{file.name} {sha}' for file, sha in files.items()))}.npz"
+        contents = restore(path) or _fit_once(path, list(files), progress)
+        return cls(contents.histories, {str(file): sha for file, sha in files.items()}, contents.warnings)
+
+    def for_job(self, schedule: Schedule, day: date) -> JobPrices:
+        history, warnings = self._in_currency(schedule.currency)
+        if repeating := jobs_repeating(as_bid(schedule, history.table), history.table):
+            table = history.table
+            history = replace(history, table=table.keeping(~np.isin(table.rows.job, repeating)))
+            warnings += (f"The reference prices hold this very bid ({table.jobs[repeating[0]]}), which is left out.",)
+        if history.newest and (day - history.newest).days > OLD:
+            warnings += (
+                f"The newest reference price is from {history.newest}. Price growth since then is judged only "
+                "from the rest of this bid.",
+            )
+        return JobPrices(schedule, history, warnings)
+
+    def _in_currency(self, currency: str) -> tuple[History, tuple[str, ...]]:
+        """Nothing is converted. A side that names no currency is taken to share the other's."""
+        names = ", ".join(sorted(filter(None, self.histories)))
+        if currency in self.histories:
+            others = len(self.histories) > 1
+            return self.histories[currency], ("Reference prices in other currencies are left out.",) * others
+        if not currency and len(self.histories) == 1:
+            return self.histories[names], (f"The schedule names no currency, and is taken to be in {names}.",)
+        if "" in self.histories:
+            return self.histories[""], (f"Reference prices in {names} are left out.",) * bool(names)
+        said = (
+            f"The reference prices are in {names} and the schedule is in {currency or 'no named currency'}, "
+            "so they are not compared. If that is wrong, name the schedule's currency with --currency."
+        )
+        return History(tabulate([])), (said,) * bool(names)
+
+
+def price_files(paths: Sequence[Path]) -> dict[Path, str]:
+    """Each file with its hash. A copy of another file would count its prices twice, and is dropped."""
+    by_hash: dict[str, Path] = {}
+    for file in sorted({file for path in paths for file in _files(path)}, key=lambda file: (file.name, file)):
+        try:
+            with file.open("rb") as stream:
+                by_hash.setdefault(hashlib.file_digest(stream, "sha256").hexdigest(), file)
+        except OSError as error:
+            raise InputError(file, f"cannot be read ({error.strerror}).", "Check its permissions.") from error
+    return {file: sha for sha, file in by_hash.items()}
+
+
+def read_tables(files: Sequence[Path], progress: Progress) -> tuple[dict[str, Table], tuple[str, ...]]:
+    """One table for each currency, and the reader's warnings."""
+    from portfolio_optimiser._schedules import read_price_rows
+
+    groups, warnings = defaultdict(list), list[str]()
+    for file in files:
+        progress(f"Reading {file.name}")
+        rows = read_price_rows(file)
+        groups[rows.currency].append((file.stem, rows))
+        warnings += [said if file.name in said else f"{file.name}: {said}" for said in rows.warnings]
+    if len(groups) == 2 and "" in groups:
+        currency = max(groups)
+        groups[currency] += groups.pop("")
+        warnings.append(f"Reference prices that name no currency are taken to be in {currency}, like the rest.")
+    return {currency: tabulate(group) for currency, group in groups.items()}, tuple(warnings)
+
+
+def _files(path: Path) -> Iterator[Path]:
+    from portfolio_optimiser._schedules import SUFFIXES
+
+    if path.is_file():
+        yield path
+        return
+    if not path.is_dir():
+        raise InputError(path, "there is no such file or folder of reference prices.", "Check the path.")
+    count = 0
+    for file in path.rglob("*"):
+        hidden = any(part.startswith((".", "~$", "__MACOSX")) for part in file.relative_to(path).parts)
+        if file.suffix.lower() in SUFFIXES and not hidden and file.is_file():
+            if (count := count + 1) > MOST_FILES:
+                raise InputError(path, f"holds over {MOST_FILES:,} price files.", "Join them, or name fewer.")
+            yield file
+    if not count:
+        raise InputError(path, "holds no price files.", f"They end in {', '.join(sorted(SUFFIXES))}.")
+
+
+def _method() -> str:
+    """Changes whenever the code that reads or fits does, so that no cache outlives it."""
+    here = Path(__file__).parent
+    sources = [file for folder in (here, here.with_name("_schedules")) for file in folder.glob("*.*")]
+    sources.append(here.with_name("_domain") / "units.toml")
+    return hashlib.sha256(b"".join(file.read_bytes() for file in sorted(sources))).hexdigest()
+
+
+def _fit_once(path: Path, files: Sequence[Path], progress: Progress) -> Contents:
+    """A second process waits for the first one's result."""
+    from filelock import FileLock
+
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        held = FileLock(path.with_suffix(".lock")).acquire()
+    except OSError as error:
+        fix = "Set PORTFOLIO_HOME to a folder you can write to."
+        raise InputError(path.parent, f"cannot be written ({error.strerror}).", fix) from error
+    with held:
+        if (contents := restore(path)) is None:
+            tables, warnings = read_tables(files, progress)
+            contents = Contents({currency: History(table) for currency, table in tables.items()}, warnings)
+            save(path, contents)
+        return contents

@@ -1,0 +1,64 @@
+"""Histories on disk: arrays and JSON in one file, which is replaced whole."""
+
+import io
+import json
+import zipfile
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from portfolio_optimiser._domain.files import write_whole
+from portfolio_optimiser._prices.history import History
+from portfolio_optimiser._prices.items import Item, Items
+from portfolio_optimiser._prices.table import Rows, Table
+
+MOST_KEPT = 20
+
+
+@dataclass(frozen=True)
+class Contents:
+    histories: dict[str, History]
+    """By currency; "" where the files name none."""
+    warnings: tuple[str, ...]
+
+
+def save(path: Path, contents: Contents) -> None:
+    arrays: dict[str, Any] = {}
+    described = []
+    for number, (currency, history) in enumerate(contents.histories.items()):
+        table = history.table
+        own = {**table.rows.columns(), "lump": table.lump, "sources": table.sources}
+        arrays |= {f"{number}.{name}": array for name, array in own.items()}
+        described.append({"currency": currency, "items": table.items.all, "jobs": table.jobs})
+    about = json.dumps({"histories": described, "warnings": contents.warnings})
+    packed = io.BytesIO()
+    np.savez(packed, allow_pickle=False, about=np.frombuffer(about.encode(), dtype=np.uint8), **arrays)
+    write_whole(path, packed.getvalue())
+    _drop_the_oldest(path.parent)
+
+
+def restore(path: Path) -> Contents | None:
+    """None if it is missing or damaged: it can be made again."""
+    try:
+        with path.open("rb") as file, np.load(file, allow_pickle=False) as arrays:
+            about, histories = json.loads(arrays["about"].tobytes()), {}
+            for number, described in enumerate(about["histories"]):
+                own = {name.partition(".")[2]: arrays[name] for name in arrays if name.startswith(f"{number}.")}
+                rows = Rows(*(own[field.name] for field in fields(Rows)))
+                items = Items([Item(*item) for item in described["items"]])
+                table = Table(items, own["lump"], described["jobs"], rows, own["sources"])
+                histories[described["currency"]] = History(table)
+        return Contents(histories, tuple(about["warnings"]))
+    except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
+        return None
+
+
+def _drop_the_oldest(folder: Path) -> None:
+    """A history that grows by the month would otherwise leave a copy behind each time."""
+    try:
+        for path in sorted(folder.glob("*.npz"), key=lambda path: path.stat().st_mtime)[:-MOST_KEPT]:
+            path.unlink()
+    except OSError:
+        return  # another process is reading or tidying

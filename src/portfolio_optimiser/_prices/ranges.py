@@ -1,0 +1,61 @@
+"""Ranges for a rate where there is too little to learn them from. They are wide, and never called calibrated."""
+
+import math
+from collections.abc import Sequence
+from decimal import Decimal
+
+import numpy as np
+
+from portfolio_optimiser._domain.figure import Spread
+from portfolio_optimiser._prices.table import Floats
+
+PROBABILITIES = np.array([0, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95, 0.98, 1])
+
+_INNER = np.clip(PROBABILITIES, 0.005, 0.995)
+_LOGISTIC = np.log(_INNER / (1 - _INNER)) * math.sqrt(3) / math.pi
+
+SHARED = 0.55
+"""How much of a rate's distance from the market is the job's, and so stands in a rival's rate too."""
+BETWEEN_BIDDERS = 0.25
+
+
+def around(centre: float, deviation: float) -> Floats:
+    """Rates at PROBABILITIES, from the mean and standard deviation of their logarithm. Bids have heavy tails."""
+    return np.asarray(np.exp(centre + min(deviation, 2) * _LOGISTIC))
+
+
+def from_market(own: float, usual: float, spread: float, jobs: float) -> Floats:
+    """The fewer the projects, the wider the range, and the more the bidder's own rate is believed."""
+    gap = own - usual
+    deviation = math.sqrt(spread**2 * (1 - SHARED**2 + SHARED**2 / jobs) + (0.3 * gap) ** 2)
+    return around(usual + (SHARED + 0.1 / jobs if gap > 0 else 1 - SHARED) * gap, deviation)
+
+
+def from_rivals(rates: Sequence[float]) -> Floats:
+    logs, count = np.log(rates), len(rates)
+    variance = (count * logs.var() + 2 * BETWEEN_BIDDERS**2) / (count + 1)
+    return around(float(np.median(logs)), math.sqrt(variance * (1 + 1 / count)))
+
+
+def mixed(ranges: Sequence[Floats]) -> Floats:
+    """Each range is as likely as the others to be the right one."""
+    rates = np.sort(np.concatenate(ranges))
+    chances = np.mean([np.interp(rates, values, PROBABILITIES) for values in ranges], axis=0)
+    return np.asarray(np.interp(PROBABILITIES, chances, rates))
+
+
+def as_spread(rates: Floats) -> Spread:
+    values = tuple(float(f"{rate:.6g}") for rate in np.maximum.accumulate(rates))
+    return Spread(probabilities=tuple(PROBABILITIES.tolist()), values=values)
+
+
+def expected(spread: Spread, own: float) -> Decimal:
+    """For a saving, the mean with no loss beyond the line's own amount, as valuation has it; else the median."""
+    rates = np.interp((np.arange(400) + 0.5) / 400, spread.probabilities, spread.values)
+    median = float(np.median(rates))
+    rate = tidy(float(np.minimum(rates, 2 * own).mean()) if median < own else median)
+    return min(max(rate, Decimal(str(spread.values[0]))), Decimal(str(spread.values[-1])))
+
+
+def tidy(rate: float, digits: int = 4) -> Decimal:
+    return Decimal(format(Decimal(f"{rate:.{digits}g}"), "f"))

@@ -1,0 +1,54 @@
+"""Which items could stand in for each other: the same work and size, in another grade, material or source."""
+
+import re
+from functools import lru_cache
+
+from portfolio_optimiser._domain.units import unit_of
+from portfolio_optimiser._prices.items import code_key, family_of, words_of
+from portfolio_optimiser._prices.wording import vocabulary
+
+_OUTLINE = re.compile(r"\d+\.\d{1,4}")
+_BRACKETS = re.compile(r"\([^()\d]*\)")
+
+
+def are_alternatives(code: str, description: str, other_code: str, other_description: str) -> bool:
+    if code_key(code) == code_key(other_code) or _parent(code) != _parent(other_code):
+        return False
+    (work, sizes, choice), (other_work, other_sizes, other_choice) = _parts(description), _parts(other_description)
+    # A standard's title leaves the size to the schedule, so a size on one side alone is no difference there.
+    sized_alike = sizes == other_sizes or (bool(_OUTLINE.fullmatch(code)) and not other_sizes)
+    return bool(work and choice and other_choice) and work == other_work and sized_alike and choice != other_choice
+
+
+def _parent(code: str) -> str:
+    """In an outline such as R761 every digit is a level."""
+    return code[:-1] if _OUTLINE.fullmatch(code) else family_of(code)
+
+
+@lru_cache(maxsize=16384)
+def _parts(description: str) -> tuple[tuple[str, ...], tuple[str, ...], tuple[str, ...]]:
+    """The words that name the work, its sizes, and the words that name a choice."""
+    lists, words = vocabulary(), words_of(_BRACKETS.sub(" ", description[:300]))
+    work: list[str] = []
+    sizes: list[str] = []
+    choice: list[str] = []
+    is_operation = bool(words) and words[0].endswith(tuple(lists["operations"]))
+    origin = False
+    for before, word, after in zip(["", *words], words, [*words[1:], ""], strict=False):
+        origin = origin or (word in lists["origins"] and bool(work) and not (is_operation and word == "av"))
+        if word[0].isdigit() and before not in lists["grades"] and (_measures(after) or before in lists["sizes"]):
+            sizes.append(word)
+        elif word in lists["sizes"] or word in lists["grades"] or (before[:1].isdigit() and _measures(word)):
+            continue
+        elif origin or before in lists["grades"] or word in lists["choices"]:
+            choice.append(word)
+        elif word[0].isdigit():
+            sizes.append(word)
+        else:
+            work.append(word)
+    return tuple(work), tuple(sizes), tuple(choice)
+
+
+def _measures(word: str) -> bool:
+    unit = unit_of(word)
+    return unit is not None and unit.dimension != "count"
