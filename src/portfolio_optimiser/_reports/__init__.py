@@ -1,0 +1,27 @@
+"""What people read: the HTML reports, the parts of them that the review app shares, and the workbook."""
+
+from portfolio_optimiser._reports.pages import (
+    STYLESHEET,
+    finding_arithmetic,
+    finding_sources,
+    portfolio_body,
+    portfolio_report,
+    run_report,
+    run_summary,
+)
+from portfolio_optimiser._reports.returned import read_workbook
+from portfolio_optimiser._reports.sheets import workbook
+from portfolio_optimiser._reports.wording import Words
+
+__all__ = [
+    "STYLESHEET",
+    "Words",
+    "finding_arithmetic",
+    "finding_sources",
+    "portfolio_body",
+    "portfolio_report",
+    "read_workbook",
+    "run_report",
+    "run_summary",
+    "workbook",
+]

@@ -1,0 +1,72 @@
+"""Fills the HTML templates. Every value is escaped, and no page holds a script or loads anything."""
+
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from portfolio_optimiser._domain.finding import Finding
+from portfolio_optimiser._domain.portfolio import PortfolioOutlook
+from portfolio_optimiser._domain.result import Result
+from portfolio_optimiser._domain.text import Language
+from portfolio_optimiser._reports import arithmetic, charts, sources
+from portfolio_optimiser._reports.wording import Words, legible
+
+TEMPLATES = Path(__file__).with_name("templates")
+STYLESHEET = (TEMPLATES / "style.css").read_text(encoding="utf-8")
+
+LIMITS = {"charted": 12, "detailed": 150, "listed": 1000, "lines": 40}
+"""How many of each a page shows. It says what it leaves out, and the workbook holds the rest."""
+
+
+def run_report(result: Result) -> str:
+    numbers = {finding.id: number for number, finding in enumerate(result.findings, 1)}
+    return _page("run.html", result.language, result=result, numbers=numbers)
+
+
+def portfolio_report(outlook: PortfolioOutlook, language: Language) -> str:
+    return _page("portfolio.html", language, outlook=outlook)
+
+
+def run_summary(result: Result, language: Language) -> Markup:
+    """The totals, the goal and the categories. It needs no findings."""
+    return _fragment("summary.html", "summary", language, result)
+
+
+def finding_arithmetic(finding: Finding, currency: str, language: Language) -> Markup:
+    """The lines before and after, each figure's basis, and the comparable prices."""
+    return _fragment("finding.html", "workings", language, finding, currency)
+
+
+def finding_sources(finding: Finding, language: Language) -> Markup:
+    """Each quote, marked within its passage."""
+    return _fragment("sources.html", "quotes", language, finding, True)
+
+
+def portfolio_body(outlook: PortfolioOutlook, language: Language) -> Markup:
+    return _fragment("ledger.html", "ledgers", language, outlook)
+
+
+def _page(template: str, language: Language, **values: object) -> str:
+    return legible(_environment(language).get_template(template).render(values, stylesheet=Markup(STYLESHEET)))
+
+
+def _fragment(template: str, macro: str, language: Language, *arguments: object) -> Markup:
+    return Markup(legible(getattr(_environment(language).get_template(template).module, macro)(*arguments)))
+
+
+@cache
+def _environment(language: Language) -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(TEMPLATES),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    shared: dict[str, Any] = {"arithmetic": arithmetic, "charts": charts, "sources": sources, "most": LIMITS}
+    environment.globals.update(shared, say=Words(language))
+    return environment

@@ -1,0 +1,119 @@
+"""The sheet of arithmetic: one row for each line that a finding changes, and each amount that it adds."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+
+from portfolio_optimiser._domain.finding import Finding, LineEffect
+from portfolio_optimiser._domain.proposal import Addition, Change, Correction
+from portfolio_optimiser._domain.result import Result
+from portfolio_optimiser._domain.schedule import Line
+from portfolio_optimiser._reports.arithmetic import added_steps, basis_of, line_steps
+from portfolio_optimiser._reports.cells import Column, Formula, Table, Value
+from portfolio_optimiser._reports.wording import Words
+
+COLUMNS = (
+    Column("number", 6, "count"),
+    Column("code", 12, "id"),
+    Column("description", 42),
+    Column("unit", 8),
+    Column("quantity", 13, "rate"),
+    Column("rate", 13, "rate"),
+    Column("per", 8, "count"),
+    Column("amount", 14, "money input"),
+    Column("new_quantity", 13, "rate input"),
+    Column("new_rate", 13, "rate input"),
+    Column("new_amount", 14, "money input"),
+    Column("reduction", 14, "money"),
+    Column("value_factor", 14, "factor"),
+    Column("saving", 14, "money bold"),
+    Column("counted_as", 13),
+    Column("row", 7, "count"),
+    Column("bases", 90),
+)
+
+
+@dataclass(frozen=True)
+class Step:
+    """What one row comes to, for the cached values of the formulas that read it."""
+
+    number: int
+    finding: Finding
+    effect: LineEffect | None
+    reduction: Decimal
+    saving: Decimal
+
+
+def fill(table: Table, findings: Table, result: Result, rows: Mapping[str, int]) -> list[Step]:
+    """`rows` numbers the schedule's lines, by id."""
+    say, here, steps = table.book.say, table.here, []
+    for number, finding in enumerate(result.findings, 1):
+        for row, effect, reduction, worth in _rows(table, finding) if finding.passed else ():
+            # The stored factor is rounded, which would show on a large line.
+            factor = worth / reduction if reduction and not (effect and effect.factor == 1) else None
+            factor = (effect.factor if effect else Decimal(1)) if factor is None else factor
+            match = f"MATCH({here('number')},{findings.whole('number')},0)"
+            counted, status = (f"INDEX({findings.whole(key)},{match})" for key in ("counted", "status"))
+            standing = say(f"status_{finding.status}" if finding.counted else "no")
+            row |= {
+                "number": number,
+                "row": rows.get(effect.line) if effect else None,
+                "reduction": Formula(f"={here('amount')}-{here('new_amount')}", reduction),
+                "value_factor": factor,
+                "saving": Formula(f"={here('reduction')}*{here('value_factor')}", reduction * factor),
+                "counted_as": Formula(f'=IF({counted}="{say("yes")}",{status},"{say("no")}")', standing),
+            }
+            table.add(row)
+            steps.append(Step(number, finding, effect, reduction, reduction * factor))
+    return steps
+
+
+def _rows(table: Table, finding: Finding) -> Iterator[tuple[dict[str, Value], LineEffect | None, Decimal, Decimal]]:
+    """Each row with its reduction and that reduction's present value."""
+    say = table.book.say
+    for line, effect in line_steps(finding):
+        if effect:
+            changes = [c for c in finding.changes if not isinstance(c, Addition) and c.line == line.id]
+            new = _new_amount(table, line, effect, any(isinstance(change, Correction) for change in changes))
+            row: dict[str, Value] = {
+                "code": line.code or line.id,
+                "description": line.description,
+                "unit": line.unit,
+                "quantity": line.quantity,
+                "rate": line.unit_cost,
+                "per": line.per,
+                "amount": line.amount,
+                "new_quantity": effect.quantity,
+                "new_rate": effect.unit_cost,
+                "new_amount": new,
+                "bases": " ".join(_basis(change, say) for change in changes),
+            }
+            after = Decimal(new.value) if isinstance(new, Formula) else new
+            yield row, effect, (line.amount or 0) - after, effect.saving
+    for addition, added in added_steps(finding):
+        saves = addition.action == "add_saving"
+        row = {"description": say.text(added.description), "bases": _basis(addition, say)}
+        row["amount" if saves else "new_amount"] = added.amount
+        yield row, None, added.amount if saves else -added.amount, added.present_value
+    if finding.valuation and (redesign := finding.valuation.redesign):
+        yield {"description": say("redesign"), "new_amount": redesign}, None, -redesign, -redesign
+
+
+def _new_amount(table: Table, line: Line, effect: LineEffect, corrected: bool) -> Formula | Decimal:
+    """The plainest formula that gives the valuation's amount. A file's own amount need not be quantity times rate."""
+    if line.quantity is None or line.unit_cost is None or effect.quantity is None or effect.unit_cost is None:
+        return effect.amount
+    here, amount = table.here, line.amount or Decimal(0)
+    old, new = line.quantity * line.unit_cost / line.per, effect.quantity * effect.unit_cost / line.per
+    was, now = f"{here('quantity')}*{here('rate')}", f"{here('new_quantity')}*{here('new_rate')}"
+    formulas = [Formula(f"={now}/{here('per')}", new)]
+    if old and not corrected:
+        formulas.append(Formula(f"={here('amount')}*{now}/({was})", amount * new / old))
+        formulas.append(Formula(f"={here('amount')}-({was}-{now})/{here('per')}", amount - old + new))
+    rounding = Decimal("0.01") + (abs(effect.quantity) + abs(effect.unit_cost)) / 10**6
+    return next((each for each in formulas if abs(Decimal(each.value) - effect.amount) <= rounding), effect.amount)
+
+
+def _basis(change: Change, say: Words) -> str:
+    basis = basis_of(change, say)
+    return " ".join(filter(None, (f"{basis.change}.", basis.name and f"{basis.name}.", basis.detail)))

@@ -1,0 +1,38 @@
+"""Puts a run's workbook together."""
+
+from collections import defaultdict
+from decimal import Decimal
+from io import BytesIO
+
+from xlsxwriter import Workbook
+
+from portfolio_optimiser._domain.result import Result
+from portfolio_optimiser._domain.schedule import Schedule
+from portfolio_optimiser._reports import sheet_changes, sheet_findings, sheet_schedule
+from portfolio_optimiser._reports.cells import Book, Table
+from portfolio_optimiser._reports.sheet_summary import Summary
+from portfolio_optimiser._reports.wording import Words
+
+
+def workbook(result: Result, schedule: Schedule) -> bytes:
+    stream = BytesIO()
+    book = Book(Workbook(stream, {"in_memory": True}), Words(result.language))
+    book.workbook.set_properties({"title": book.say("run_title"), "created": result.provenance.started_at})
+    summary = book.sheet("sheet_summary")
+    findings = Table(book, "sheet_findings", sheet_findings.COLUMNS, frozen=2)
+    changes = Table(book, "sheet_changes", sheet_changes.COLUMNS, frozen=3)
+    revised = Table(book, "sheet_schedule", sheet_schedule.COLUMNS, frozen=3)
+
+    rows = {line.id: number for number, line in enumerate(schedule.lines, 1)}
+    steps = sheet_changes.fill(changes, findings, result, rows)
+    computed: defaultdict[int, Decimal] = defaultdict(Decimal)
+    for step in steps:
+        computed[step.number] += step.saving
+    sheet_findings.fill(findings, changes, result, computed)
+    sheet_schedule.fill(revised, changes, schedule, steps)
+    Summary(book, summary, result, steps).fill(findings, revised)
+
+    for table in (findings, changes, revised):
+        table.close()
+    book.workbook.close()
+    return stream.getvalue()

@@ -1,0 +1,78 @@
+"""The reports' sentences and numbers, in one language."""
+
+import re
+from dataclasses import dataclass
+from datetime import UTC, date, datetime
+from decimal import Decimal
+from pathlib import Path
+
+from portfolio_optimiser._domain.result import Baseline
+from portfolio_optimiser._domain.text import Catalogue, Language, Text, percent, write_number
+
+CATALOGUE = Catalogue(Path(__file__).with_name("messages.toml"))
+
+Amount = Decimal | float | int
+
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+
+def legible(text: str) -> str:
+    """Without the characters that a file cannot hold, or that reverse the figures beside them."""
+    return _UNPRINTABLE.sub("\ufffd", text)
+
+
+@dataclass(frozen=True)
+class Words:
+    language: Language
+
+    def __call__(self, key: str, /, **values: object) -> str:
+        return CATALOGUE.word(key, self.language, **values)
+
+    def count(self, key: str, count: int, /, **values: object) -> str:
+        """The message `key`, or `key_one` for a single thing."""
+        return self(f"{key}_one" if count == 1 else key, count=count, **values)
+
+    def text(self, text: Text) -> str:
+        return text.to(self.language)
+
+    def number(self, number: Amount | None, decimals: int | None = None) -> str:
+        return "" if number is None else write_number(number, self.language, decimals).replace("-", "−")
+
+    def whole(self, amount: Amount | None) -> str:
+        return self.number(amount, 0)
+
+    def money(self, amount: Amount, currency: str) -> str:
+        return self("money", amount=self.whole(amount), currency=currency).strip()
+
+    def rate(self, rate: Amount | None) -> str:
+        """Two decimals, and up to four where a small rate has them."""
+        exact = Decimal(str(rate or 0))
+        return self.number(rate, 4 if abs(exact) < 10 and exact != round(exact, 2) else 2)
+
+    def quantity(self, quantity: Amount | None) -> str:
+        return "" if quantity is None else self.number(Decimal(f"{quantity:.3f}") or quantity)
+
+    def span(self, low: Amount, high: Amount) -> str:
+        return self("span", low=self.whole(low), high=self.whole(high))
+
+    def percent(self, share: Amount, decimals: int = 0) -> str:
+        return self.text(percent(Decimal(str(share)), decimals)).replace("-", "−")
+
+    def chance(self, chance: float) -> str:
+        """A simulation cannot show that anything is certain."""
+        if chance > 0.99:
+            return self("over", share=self.percent(0.99))
+        return self("under", share=self.percent(0.01)) if chance < 0.01 else self.percent(chance)
+
+    def day(self, day: date | None) -> str:
+        return self("day", day=day) if day else ""
+
+    def moment(self, moment: datetime) -> str:
+        utc = moment.astimezone(UTC)
+        return f"{self.day(utc.date())} {utc:%H:%M} UTC"
+
+    def baseline(self, baseline: Baseline) -> str:
+        """What the project costs, and what savings are a share of."""
+        amounts = {name: getattr(baseline, name) for name in ("total", "annual", "present_value")}
+        key = "costs_once" if not baseline.annual else "costs_annual" if baseline.annual == baseline.total else "costs"
+        return self(key, **{name: self.money(amount, baseline.currency) for name, amount in amounts.items()})
