@@ -1,10 +1,12 @@
 """Many projects under one goal, and what their savings have come to."""
 
+import re
 from datetime import date, datetime
 from decimal import Decimal
-from typing import Annotated, Literal
+from pathlib import Path
+from typing import Annotated, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from portfolio_optimiser._domain.base import Number, Record
 from portfolio_optimiser._domain.budget import Budget
@@ -50,9 +52,20 @@ class Portfolio(Record):
     decide_by: dict[str, date] = {}
     """By a finding's id, or by a project's for all its findings."""
     language: Language = "en"
+    outbox_dir: Path = Path("outbox")
     budget: Budget = Budget()
     """Its tokens, cost and concurrency are shared by all the projects."""
     requests_per_minute: int | None = Field(default=None, gt=0, le=10**6)
+
+    @model_validator(mode="after")
+    def _rates_lead_somewhere(self) -> Self:
+        if odd := [code for code in (self.currency, *self.rates) if code and not re.fullmatch("[A-Z]{3}", code)]:
+            raise ValueError(f"{odd[0][:20]!r} is no currency code; write three capitals, such as NOK")
+        if self.rates and not self.currency:
+            raise ValueError("rates need a currency to convert to")
+        if self.rates.get(self.currency, 1) != 1:
+            raise ValueError(f"the rate of the portfolio's own currency, {self.currency}, can only be 1")
+        return self
 
 
 class ProjectOutlook(Record):

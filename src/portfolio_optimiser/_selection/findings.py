@@ -9,7 +9,8 @@ from portfolio_optimiser._domain.proposal import Addition
 from portfolio_optimiser._selection.solver import Candidate, Selection, solve
 
 
-def _touched(finding: Finding) -> set[str]:
+def touched_by(finding: Finding) -> set[str]:
+    """What a finding changes or claims, within its project."""
     outside = (c for c in finding.changes if isinstance(c, Addition) and c.action == "add_saving")
     return {*finding.line_keys, *(f"outside {c.figure.source or c.description.en.casefold()}" for c in outside)}
 
@@ -32,7 +33,7 @@ def choose(
             candidates[finding.id] = Candidate(
                 finding.id, finding.saving.p10 if cautious else finding.saving.mean, uses
             )
-            for touched in _touched(finding):
+            for touched in touched_by(finding):
                 overlaps[project, touched].add(finding.id)
     conflicts = sorted({tuple(sorted(group)) for group in overlaps.values() if len(group) > 1})
     budgets = {} if budget is None else {"investment": budget}
@@ -45,12 +46,12 @@ def mark_counted(findings: Sequence[Finding]) -> list[Finding]:
     holders: dict[str, str] = {}
     counted: set[str] = set()
     for status in ("validated", "conditional"):
-        free = [f for f in findings if f.status == status and holders.keys().isdisjoint(_touched(f))]
+        free = [f for f in findings if f.status == status and holders.keys().isdisjoint(touched_by(f))]
         counted.update(choose({"": free}).selected)
-        holders |= {touched: f.id for f in free if f.id in counted for touched in _touched(f)}
+        holders |= {touched: f.id for f in free if f.id in counted for touched in touched_by(f)}
     marked = []
     for finding in findings:
         left_out = finding.passed and finding.id not in counted
-        overlaps = tuple(sorted({holders[t] for t in _touched(finding) if t in holders})) if left_out else ()
+        overlaps = tuple(sorted({holders[t] for t in touched_by(finding) if t in holders})) if left_out else ()
         marked.append(finding.model_copy(update={"counted": finding.id in counted, "overlaps": overlaps}))
     return marked

@@ -1,8 +1,9 @@
 """Connections and transactions that behave alike on SQLite and PostgreSQL."""
 
+import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from portfolio_optimiser._store.tables import REVISION
 
 SECONDS_TO_WAIT = 60
 _SETTING = "PORTFOLIO_DATABASE_URL"
+_FILE_FIX = "Check the disk, or restore the file from a backup."
 
 
 class Database:
@@ -40,7 +42,7 @@ class Database:
                 yield connection
         except sa.exc.DatabaseError as error:
             cause = str(error.orig).strip().splitlines()[0]
-            fix = "Check the disk, or restore the file from a backup." if self.file else f"Check {_SETTING}."
+            fix = _FILE_FIX if self.file else f"Check {_SETTING}."
             raise InputError(self.name, f"the database cannot be used ({cause}).", fix) from error
 
     @contextmanager
@@ -63,6 +65,14 @@ class Database:
             return time.time()
         return float(connection.exec_driver_sql("SELECT extract(epoch FROM clock_timestamp())").scalar_one())
 
+    def queue_address(self) -> str:
+        """Where the queue keeps its tables: in this PostgreSQL database, or in a file of its own beside this one."""
+        if not self.file:
+            return self.url.render_as_string(hide_password=False)
+        file = self.file.with_suffix(".queue.sqlite")
+        _log_ahead(file)
+        return sa.URL.create("sqlite", database=str(file)).render_as_string()
+
     def _revision(self) -> str | None:
         with self.reading() as connection:
             if not sa.inspect(connection).has_table("store_version"):
@@ -73,9 +83,7 @@ class Database:
         from alembic import command, config, util
 
         if self.file:
-            # SQLite does not wait for a lock when it changes its journal mode.
-            with FileLock(f"{self.file}.lock"), self.reading() as connection:
-                connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+            _log_ahead(self.file)
         settings = config.Config()
         settings.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
         try:
@@ -100,6 +108,15 @@ def _address(home: Home) -> sa.URL:
     if url.drivername == "sqlite" and url.database not in (None, "", ":memory:"):
         return url
     raise InputError(_SETTING, f"{url.get_backend_name()!r} is not supported here.", fix)
+
+
+def _log_ahead(file: Path) -> None:
+    """Lets readers and a writer work at once. SQLite does not wait for its own lock when it makes this change."""
+    try:
+        with FileLock(f"{file}.lock"), closing(sqlite3.connect(file, timeout=SECONDS_TO_WAIT)) as connection:
+            connection.execute("PRAGMA journal_mode = WAL")
+    except sqlite3.Error as error:
+        raise InputError(file, f"the database cannot be used ({error}).", _FILE_FIX) from error
 
 
 def _prepare_sqlite(connection: Any, _record: object) -> None:

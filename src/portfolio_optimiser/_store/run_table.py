@@ -100,11 +100,11 @@ class RunTable:
         """False if it is running or completed."""
         return self._update((runs.c.id == run_id) & runs.c.state.not_in(["running", "completed"]), state="queued")
 
-    def waiting(self) -> list[Lease]:
-        """The next attempt of each queued run, oldest first."""
-        query = sa.select(runs.c.id, runs.c.attempt).where(runs.c.state == "queued").order_by(runs.c.number)
+    def in_state(self, *states: RunState) -> dict[str, str | None]:
+        """The ids of those runs, oldest first, each with its portfolio run."""
+        query = sa.select(runs.c.id, runs.c.portfolio).where(runs.c.state.in_(states)).order_by(runs.c.number)
         with self.database.reading() as connection:
-            return [Lease(row.id, row.attempt + 1) for row in connection.execute(query)]
+            return {row.id: row.portfolio for row in connection.execute(query)}
 
     def claim(self, run_id: str, holder: str, states: Collection[RunState]) -> Lease | None:
         """Begin an attempt if the run is in one of these states. Of several callers, one gets it."""

@@ -22,7 +22,9 @@ from portfolio_optimiser._study.verdicts import read_inbox
 MOST_CHANGES_NAMED = 5
 
 
-def carry_out(lease: Lease, home: Home, progress: Progress, ask: Ask | None = None) -> Result:
+def carry_out(
+    lease: Lease, home: Home, progress: Progress, ask: Ask | None = None, warn: Progress | None = None
+) -> Result:
     """However it ends, the run's state says so and the lease is given up."""
     store = Store.open(home)
 
@@ -46,14 +48,14 @@ def carry_out(lease: Lease, home: Home, progress: Progress, ask: Ask | None = No
         cause = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
         with suppress(InputError):  # the database itself may be the cause
             store.release(lease, "failed", cause)
-        _announce(lease.run_id, "failed", cause, progress)
+        _announce(lease.run_id, "failed", cause, warn or progress)
         raise
     except BaseException:
         store.release(lease, "interrupted")
         raise
     details = {"project": run.project.name, "currency": result.baseline.currency}
     details |= {"validated": str(result.totals.validated.saving.mean), "folder": str(run.options.outbox_dir / run.id)}
-    _announce(run.id, result.status, result.stop_reason, progress, **details)
+    _announce(run.id, result.status, result.stop_reason, warn or progress, **details)
     return result
 
 

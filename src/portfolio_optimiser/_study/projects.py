@@ -62,11 +62,15 @@ def extend(project: Project, **settings: Any) -> Project:
 
 def _from_file(path: Path, replaced: dict[str, Path]) -> tuple[Project, dict[str, Any]]:
     settings = read_data(path) | replaced
-    run = settings.pop("run", {})
+    run = run_table(path, settings.pop("run", {}))
+    return project_from(settings, path), run
+
+
+def run_table(path: Path, run: object) -> dict[str, Any]:
+    """A file's [run] table, with its paths made absolute."""
     if not isinstance(run, dict):
         raise InputError(path, "run is not a table.", "Put the run's options under a [run] heading.")
-    located = {key: _beside(path, run[key]) for key in _RUN_PATHS if key in run}
-    return project_from(settings, path), run | located
+    return run | {key: _beside(path, run[key]) for key in _RUN_PATHS if key in run}
 
 
 def project_from(settings: dict[str, Any], origin: Path) -> Project:

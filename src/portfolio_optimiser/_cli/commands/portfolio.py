@@ -1,0 +1,113 @@
+"""`portfolio` and `report`: many projects against one goal."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Exit, Option
+
+from portfolio_optimiser._cli import options as shared
+from portfolio_optimiser._cli.app import app
+from portfolio_optimiser._cli.output import PARKED, STOPPED, progress, show, show_json, show_table, warn
+
+if TYPE_CHECKING:
+    from portfolio_optimiser._domain.portfolio import PortfolioOutlook
+    from portfolio_optimiser._study.portfolio import PortfolioRun
+
+MOST_CUTS_SHOWN = 10
+
+
+@app.command()
+def portfolio(
+    file: Annotated[Path, Argument(metavar="FILE.toml", help="Lists the projects, the goal and the shared budget.")],
+    outbox_dir: shared.OutboxDir = None,
+    run_id: Annotated[str | None, Option(metavar="ID", help="Its name. [default: made from the time]")] = None,
+    profile: shared.Profile = None,
+    model: shared.Model = None,
+    base_url: shared.BaseUrl = None,
+    max_tokens: shared.MaxTokens = None,
+    max_cost: shared.MaxCost = None,
+    concurrency: Annotated[int | None, Option(metavar="N", help="Requests at a time, over all projects.")] = None,
+    as_json: shared.AsJson = False,
+) -> None:
+    """Study many projects under one budget, and write the portfolio's report."""
+    from portfolio_optimiser._domain.home import Home
+    from portfolio_optimiser._study.portfolio import load_portfolio, start
+
+    models = {"profile": profile, "model": model, "base_url": base_url}
+    caps = {"max_tokens": max_tokens, "max_cost": max_cost, "concurrency": concurrency}
+    loaded = load_portfolio(file, {"outbox_dir": outbox_dir, **models, **caps})
+    with progress() as doing:
+        done = start(loaded, Home.from_environment(), run_id=run_id, progress=doing)
+    finish_portfolio(done, as_json)
+
+
+@app.command()
+def report(
+    file: Annotated[Path | None, Argument(metavar="[FILE.toml]", help="[default: every project studied]")] = None,
+    outbox_dir: shared.OutboxDir = None,
+    language: shared.Language = None,
+    as_json: shared.AsJson = False,
+) -> None:
+    """Write a portfolio's report from the ledger as it stands now. Nothing is run."""
+    from portfolio_optimiser._domain.errors import InputError
+    from portfolio_optimiser._domain.home import Home
+    from portfolio_optimiser._store import Store
+    from portfolio_optimiser._study.ledger import outlook
+    from portfolio_optimiser._study.portfolio import load_portfolio, write_report
+
+    loaded = load_portfolio(file, {"outbox_dir": outbox_dir}) if file else None
+    language = language or (loaded.language if loaded else "en")
+    if language not in ("en", "nb"):
+        raise InputError("--language", f"{language[:20]!r} is not offered.", "Choose en or nb.")
+    drawn = outlook(Store.open(Home.from_environment()), loaded)
+    path = (loaded.outbox_dir if loaded else outbox_dir or Path("outbox")) / "portfolio.html"
+    write_report(drawn, "nb" if language == "nb" else "en", path)
+    if as_json:
+        show_json(drawn)
+    else:
+        _show_outlook(drawn, path)
+
+
+def finish_portfolio(done: "PortfolioRun", as_json: bool) -> None:
+    if as_json:
+        show_json(done)
+    else:
+        completed = sum(run.state == "completed" for run in done.runs)
+        show(f"Portfolio run {done.run_id}: {completed:,} of {len(done.runs):,} projects completed.")
+        _show_outlook(done.outlook, done.report)
+    for run in done.runs:
+        if run.state != "completed":
+            warn(f"{run.project}: {run.state}. {run.reason}".rstrip())
+    if done.status != "completed":
+        if any(run.run_id and run.state != "completed" for run in done.runs):
+            warn(f"Carry on with: portfolio-optimiser resume {done.run_id}")
+        raise Exit(PARKED if done.status == "parked" else STOPPED)
+
+
+def _show_outlook(drawn: "PortfolioOutlook", path: Path) -> None:
+    from portfolio_optimiser._domain.text import shorten
+
+    if drawn.invented:
+        show("It holds invented example data.")
+    for ledger in drawn.ledgers:
+        show(f"\nBaseline {ledger.baseline:,.0f} {ledger.currency}".rstrip())
+        found, conditional = ledger.found.mean, ledger.conditional.mean
+        show(f"Found {found:,.0f} (approved {ledger.approved:,.0f}, realised {ledger.realised:,.0f})")
+        show(f"Conditional {conditional:,.0f}")
+        if goal := ledger.goal:
+            hoped = f"{goal.chance_with_conditional:.0%} with the conditional savings"
+            show(f"Goal {goal.target:,.0f}: gap {goal.gap:,.0f}, chance {goal.chance:.0%} ({hoped})")
+        amounts = ("Expected", "Sum P50", "Sum P85")
+        rows = [
+            [cut.finding_id, shorten(cut.project_name, 30), shorten(cut.title.en, 60), cut.standing]
+            + [f"{amount:,.0f}" for amount in (cut.saving.mean, cut.cumulative_p50, cut.cumulative_p85)]
+            for cut in ledger.cuts[:MOST_CUTS_SHOWN]
+        ]
+        if rows:
+            show()
+            show_table(("Finding", "Project", "Saving", "Standing", *amounts), rows, amounts)
+        if (more := len(ledger.cuts) - MOST_CUTS_SHOWN) > 0:
+            show(f"{more:,} more are in the report.")
+    for note in drawn.notes:
+        warn(note.en)
+    show(f"\nReport: {path}")

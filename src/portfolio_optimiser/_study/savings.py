@@ -1,0 +1,163 @@
+"""Follows each saving from found to approved to realised, and picks the best set with none counted twice."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
+
+from portfolio_optimiser._domain.base import cents
+from portfolio_optimiser._domain.figure import Spread
+from portfolio_optimiser._domain.finding import Finding, Range
+from portfolio_optimiser._domain.portfolio import Choice, Standing
+from portfolio_optimiser._domain.schedule import Line
+from portfolio_optimiser._domain.verdict import Verdict
+from portfolio_optimiser._selection import choose, touched_by
+from portfolio_optimiser._store import Store
+
+SECONDS_TO_SOLVE = 20
+
+
+@dataclass(frozen=True)
+class Saving:
+    project: str
+    run_id: str
+    standing: Standing
+    finding: Finding
+    """With its amounts as ruled, in the ledger's currency."""
+
+    @property
+    def investment(self) -> Decimal:
+        return self.finding.valuation.investment if self.finding.valuation else Decimal(0)
+
+    @property
+    def touches(self) -> set[tuple[str, str]]:
+        return {(self.project, touched) for touched in touched_by(self.finding)}
+
+
+def savings_of(store: Store, project: str, run_id: str, verdicts: Sequence[Verdict], rate: Decimal) -> list[Saving]:
+    """What the latest run found, under the verdicts in force, and what was approved in earlier runs."""
+    found = {finding.id: finding for finding in store.findings(run_id, ("validated", "conditional"))}
+    savings = {
+        name: Saving(project, run_id, "validated" if finding.status == "validated" else "conditional", finding)
+        for name, finding in found.items()
+    }
+    earlier: list[Saving] = []
+    for verdict in verdicts:
+        savings.pop(verdict.finding_id, None)
+        if verdict.decision == "rejected":
+            continue
+        source = run_id if verdict.finding_id in found else verdict.run_id
+        finding = found.get(verdict.finding_id) or store.finding(source, verdict.finding_id)
+        if finding.valuation:  # an approved question has no saving
+            standing: Standing = "approved" if verdict.realised_saving is None else "realised"
+            saving = Saving(project, source, standing, _as_ruled(finding, verdict))
+            if source == run_id:
+                savings[finding.id] = saving
+            else:
+                earlier.append(saving)
+    return [_converted(saving, rate) for saving in _lined_up(list(savings.values()), earlier)]
+
+
+def best_set(savings: Sequence[Saving], choice: Choice, budget: Decimal | None) -> tuple[list[Saving], float]:
+    """The chosen savings and the solver's gap.
+
+    What is realised is done, and has used its investment. A saving never displaces one that has come further.
+    """
+    done, _ = _choose(_with(savings, "realised"), Choice(), [], None, keep_all=True)
+    approved = _clear_of(done, _with(savings, "approved"), choice)
+    validated = _clear_of([*done, *approved], _with(savings, "validated"), choice)
+    firm, firm_gap = _choose([*approved, *validated], choice, done, budget)
+    chosen = [*done, *firm]
+    # A saving that needs a conditional one is no firmer than that one.
+    needy = {first for first, _ in choice.dependencies}
+    waiting = [replace(each, standing="conditional") for each in (*approved, *validated) if each.finding.id in needy]
+    hoped, gap = _choose(_clear_of(chosen, [*waiting, *_with(savings, "conditional")], choice), choice, chosen, budget)
+    return [*chosen, *hoped], max(firm_gap, gap)
+
+
+def _with(savings: Iterable[Saving], standing: Standing) -> list[Saving]:
+    return [saving for saving in savings if saving.standing == standing]
+
+
+def _clear_of(chosen: Sequence[Saving], candidates: Iterable[Saving], choice: Choice) -> list[Saving]:
+    ids = {saving.finding.id for saving in chosen}
+    barred = ids.union(*(group for group in choice.exclusions if not ids.isdisjoint(group)))
+    taken = {touched for saving in chosen for touched in saving.touches}
+    return [each for each in candidates if each.finding.id not in barred and taken.isdisjoint(each.touches)]
+
+
+def _choose(
+    candidates: Sequence[Saving],
+    choice: Choice,
+    chosen: Sequence[Saving],
+    budget: Decimal | None,
+    keep_all: bool = False,
+) -> tuple[list[Saving], float]:
+    ids = {saving.finding.id for saving in chosen}
+    by_project: dict[str, list[Finding]] = {}
+    for saving in candidates:
+        by_project.setdefault(saving.project, []).append(saving.finding)
+    selection = choose(
+        by_project,
+        budget=None if budget is None else max(budget - sum(saving.investment for saving in chosen), Decimal(0)),
+        cautious=choice.cautious,
+        exclusions=choice.exclusions,
+        dependencies=[pair for pair in choice.dependencies if pair[1] not in ids],
+        time_limit=SECONDS_TO_SOLVE,
+    )
+    selected = set(selection.selected)
+    best = [saving for saving in candidates if saving.finding.id in selected]
+    # One that was carried out and saved nothing still holds its lines and its investment.
+    nothing = _clear_of(best, (each for each in candidates if not each.finding.saving.mean), choice) if keep_all else []
+    return [*best, *nothing], selection.gap
+
+
+def _lined_up(latest: list[Saving], earlier: list[Saving]) -> list[Saving]:
+    """A revised quantity or rate gives a line a new key and its finding a new id, but it is the same saving.
+
+    So an earlier line that the latest findings lack takes the key of the same item among them.
+    """
+    keys: dict[tuple[str, ...], str] = {}
+    for saving in latest:
+        for line, key in zip(saving.finding.lines, saving.finding.line_keys, strict=True):
+            keys.setdefault((*_item(line), line.id), key)
+            keys.setdefault(_item(line), key)
+    current = {key for saving in latest for key in saving.finding.line_keys}
+    moved = []
+    for saving in earlier:
+        pairs = list(zip(saving.finding.lines, saving.finding.line_keys, strict=True))
+        renamed = tuple(
+            key if key in current else keys.get((*_item(line), line.id)) or keys.get(_item(line), key)
+            for line, key in pairs
+        )
+        for (line, _), key in zip(pairs, renamed, strict=True):
+            keys.setdefault((*_item(line), line.id), key)
+        moved.append(replace(saving, finding=saving.finding.model_copy(update={"line_keys": renamed})))
+    return [*latest, *moved]
+
+
+def _item(line: Line) -> tuple[str, ...]:
+    return line.code or line.description, line.unit, line.section
+
+
+def _as_ruled(finding: Finding, verdict: Verdict) -> Finding:
+    """An approved amount keeps the shape of its range. A realised one has none."""
+    outcome = cents(verdict.outcome)
+    if verdict.realised_saving is None and finding.saving.mean > 0:
+        return _scaled(finding, outcome / finding.saving.mean, Decimal(1))
+    assert finding.valuation
+    valuation = finding.valuation.model_copy(update={"spread": Spread.through(outcome, outcome)})
+    saving = Range(mean=outcome, p10=outcome, p50=outcome, p90=outcome)
+    return finding.model_copy(update={"saving": saving, "valuation": valuation})
+
+
+def _converted(saving: Saving, rate: Decimal) -> Saving:
+    return replace(saving, finding=_scaled(saving.finding, rate, rate))
+
+
+def _scaled(finding: Finding, factor: Decimal, investment_factor: Decimal) -> Finding:
+    if factor == 1 or (valuation := finding.valuation) is None:
+        return finding
+    spread = valuation.spread.model_copy(update={"values": tuple(v * float(factor) for v in valuation.spread.values)})
+    scaled = {"spread": spread, "investment": cents(valuation.investment * investment_factor)}
+    saving = Range(**{name: cents(amount * factor) for name, amount in finding.saving})
+    return finding.model_copy(update={"saving": saving, "valuation": valuation.model_copy(update=scaled)})
