@@ -227,3 +227,11 @@ def test_lessons_are_few_and_short_and_the_largest_come_first():
     large = verdict_on(cheaper(lines=schedule("53.22  Stone  9000 m3  400")), "rejected", "Large", "z")
     chosen = lessons([*elsewhere(cheaper(), "rejected", 50, rationale="x" * 2000), large], "here", ROAD.lines)
     assert [len(lesson.rationale) for lesson in chosen] == [5, 240, 240, 240, 240]
+
+
+def test_a_finding_that_is_carried_over_is_taught_afresh():
+    found, halved = cheaper(origin="model"), elsewhere(cheaper(), "approved_with_adjustment", 3, adjusted=50000)
+    assert after(after(found, *halved), *halved) == after(found, *halved)
+    assert after(found, *halved).before_verdicts.saving == found.saving
+    for decision in ("approved", "rejected"):
+        assert after(after(found, verdict_on(found, decision))) == found

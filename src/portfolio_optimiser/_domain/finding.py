@@ -104,6 +104,16 @@ class Ruling(Record):
     """False when it was given on a similar finding."""
 
 
+class Judged(Record):
+    """The parts of a finding that verdicts can change, as the gate and the checker left them."""
+
+    status: Status
+    conditions: tuple[Text, ...]
+    saving: Range
+    valuation: Valuation | None
+    notes: tuple[Text, ...]
+
+
 class Finding(Record):
     model_config = ConfigDict(extra="ignore")  # `title` is written out, and derived again on reading
 
@@ -143,6 +153,8 @@ class Finding(Record):
     """Remarks that are not conditions, such as how earlier verdicts moved the estimate."""
     rank_weight: float = 1.0
     """Scales the expected saving when findings are ranked; verdicts on similar findings move it."""
+    before_verdicts: Judged | None = None
+    """Set where verdicts have changed its status or its amounts."""
 
     @computed_field  # type: ignore[prop-decorator]
     @property

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from decimal import Decimal
 from pathlib import Path
 
-from portfolio_optimiser._domain.finding import Finding, Problem, Ruling
+from portfolio_optimiser._domain.finding import Finding, Judged, Problem, Ruling
 from portfolio_optimiser._domain.text import Catalogue, money, percent
 from portfolio_optimiser._domain.verdict import Features, Verdict
 from portfolio_optimiser._learning.likeness import SIMILAR, likeness
@@ -45,7 +45,20 @@ def learn(findings: Sequence[Finding], verdicts: Sequence[Verdict], project: str
         scored = [(likeness(features, verdict.features), verdict) for verdict in by_kind[finding.kind]]
         return _ranked(_estimated(finding, scored), scored) if scored else finding
 
-    return [taught(finding) for finding in findings]
+    return [_remembering(judged, taught(judged)) for judged in map(_as_judged, findings)]
+
+
+def _as_judged(finding: Finding) -> Finding:
+    """A finding carried over from an earlier run is taught afresh, and not twice."""
+    before = {"problems": (), **dict(finding.before_verdicts)} if finding.before_verdicts else {}
+    return finding.model_copy(update={"rulings": (), "rank_weight": 1.0, "before_verdicts": None, **before})
+
+
+def _remembering(judged: Finding, taught: Finding) -> Finding:
+    if (judged.status, judged.saving) == (taught.status, taught.saving):
+        return taught
+    before = Judged(**{name: getattr(judged, name) for name in Judged.model_fields})
+    return taught.model_copy(update={"before_verdicts": before})
 
 
 def _is_again(finding: Finding, features: Features, refused: Features) -> bool:
