@@ -95,7 +95,7 @@ class PricePlot:
     y: Axis
     points: list[tuple[Decimal, Decimal]]
     above: int
-    """Comparables too dear to draw to scale. They stand on the top edge."""
+    """Comparables too dear to draw to scale. They are marked above the top edge."""
 
 
 def price_plot(prices: PriceEvidence, line: Line | None) -> PricePlot | None:

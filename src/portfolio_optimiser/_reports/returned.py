@@ -29,7 +29,8 @@ ROWS_ABOVE_HEADINGS = 30
 IDS = ("finding_id", "run_id")
 AMOUNTS = ("adjusted_saving", "realised_saving")
 REQUIRED = (*IDS, "decision", "rationale")
-FIELDS = (*REQUIRED, *AMOUNTS, "reviewer")
+FIELDS = (*REQUIRED, *AMOUNTS, "reviewer", "currency")
+UNCALCULATED = object()
 
 Row = Mapping[str, object]
 
@@ -56,8 +57,12 @@ def read_workbook(path: Path) -> tuple[list[WrittenVerdict], list[str]]:
 def _verdict(row: Row) -> WrittenVerdict:
     if missing := [_heading(field) for field in REQUIRED if field not in row]:
         raise ValueError(f"nothing stands under {' or '.join(missing)}. Fill it in.")
+    if UNCALCULATED in row.values():
+        raise ValueError("a formula has no value. Type the value, or open the file in a spreadsheet and save it.")
+    if not isinstance(row["finding_id"], str):
+        raise ValueError("the finding's id has become a number. Copy it from the report into a cell of text.")
     decision = decision_in(row["decision"])
-    amounts = {field: amount_in(row[field]) for field in AMOUNTS if field in row}
+    amounts = {field: amount_in(row[field], str(row.get("currency", ""))) for field in AMOUNTS if field in row}
     if (decision == "approved_with_adjustment") != ("adjusted_saving" in amounts):
         raise ValueError("an adjusted saving and the decision Approved with adjustment go together. Give both or none.")
     words = {field: str(row[field]) for field in (*IDS, "rationale", "reviewer") if field in row}
@@ -65,15 +70,29 @@ def _verdict(row: Row) -> WrittenVerdict:
 
 
 def _filled_rows(path: Path) -> list[tuple[str, Row]]:
+    """A formula with no saved value reads as an empty cell, so formulas are looked for first."""
+    content = BytesIO(read_bytes(path, LARGEST_FILE))
+    rows = _read(content, path, values=False)
+    if not any(_is_formula(cell) for _, row in rows for cell in row.values()):
+        return rows
+    values = dict(_read(content, path, values=True))
+    return [(place, dict.fromkeys(row, UNCALCULATED) | dict(values.get(place, {}))) for place, row in rows]
+
+
+def _is_formula(cell: object) -> bool:
+    return cell.startswith("=") if isinstance(cell, str) else hasattr(cell, "ref")  # an array formula has a range
+
+
+def _read(content: BytesIO, path: Path, values: bool) -> list[tuple[str, Row]]:
     from openpyxl import load_workbook
 
-    content, tables = BytesIO(read_bytes(path, LARGEST_FILE)), []
+    tables = []
     try:
         if (size := sum(member.file_size for member in ZipFile(content).infolist())) > LARGEST_UNPACKED:
             raise InputError(path, f"it unpacks to {size:,} bytes, over the limit of {LARGEST_UNPACKED:,}.")
         with warnings.catch_warnings(action="ignore"):  # about features of the file that openpyxl would not save
-            for sheet in load_workbook(content, read_only=True, data_only=True, keep_links=False).worksheets:
-                sheet.reset_dimensions()  # type: ignore[attr-defined]
+            for sheet in load_workbook(content, read_only=True, data_only=values, keep_links=False).worksheets:
+                sheet.reset_dimensions()
                 rows = enumerate(sheet.iter_rows(max_col=MOST_COLUMNS, values_only=True), 1)
                 place = f'sheet "{shorten(sheet.title, 40)}"'
                 if columns := _columns(rows, f"{path}, {place}"):
@@ -98,7 +117,7 @@ def _columns(rows: Iterator[tuple[int, Sequence[object]]], place: str) -> dict[s
         if len(set(fields)) < 3:
             continue
         for field in FIELDS:
-            if (count := fields.count(field)) != 1:
+            if (count := fields.count(field)) != 1 and field != "currency":
                 problem = f"{count or 'no'} columns are headed {_heading(field)}."
                 raise InputError(place, problem, "Keep one, with the heading that the run gave it.")
         return dict(found)
@@ -112,7 +131,7 @@ def _rows_under(
         row = {field: cells[at] for field, at in columns.items() if cells[at] is not None and str(cells[at]).strip()}
         if row and number > MOST_ROWS:
             raise InputError(f"{path}, {sheet}", f"it has more than {MOST_ROWS:,} rows.", "Keep those with a verdict.")
-        if row.keys() - {*IDS, "reviewer"}:
+        if row.keys() - {*IDS, "reviewer", "currency"}:
             yield f"{sheet}, row {number}", row
 
 

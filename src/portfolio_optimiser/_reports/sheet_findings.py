@@ -30,6 +30,7 @@ COLUMNS = (
     Column("open_points", 70, "wrapped"),
     Column("sources", 70, "wrapped"),
     Column("remarks", 40, "wrapped"),
+    Column("currency", 10, "flag"),
     Column("finding_id", 19, "id"),
     Column("run_id", 28, "id"),
 )
@@ -50,6 +51,7 @@ def fill(table: Table, changes: Table, result: Result, computed: Mapping[int, De
             "open_points": "\n".join(map(say.text, (*finding.conditions, *(p.text for p in finding.problems)))),
             "sources": _sources(finding, say),
             "remarks": _remarks(finding, numbers, say),
+            "currency": result.baseline.currency,
             "finding_id": finding.id,
             "run_id": result.run_id,
         }
