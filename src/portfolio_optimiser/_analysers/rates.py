@@ -1,5 +1,6 @@
 """Rates that another bidder would probably have undercut, and rates so low that they are a risk."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
@@ -20,7 +21,9 @@ say = Catalogue(Path(__file__).with_name("prices.toml"))
 MOST_LINES = 100
 MOST_UNCALIBRATED = 15
 MOST_LOW = 5
-SURE_ENOUGH = 0.75
+SURE_UNTESTED = 0.7
+SURE_WHEN_SMALL = 0.75
+EASED_BY_TENFOLD = 0.1
 VERY_LOW = Decimal("0.5")
 """Of the expected rate."""
 
@@ -35,7 +38,7 @@ def rates(evidence: Evidence) -> Iterator[Proposal | Question]:
             continue
         rate, amount = rate_of(lines[0]), sum((line.amount or Decimal(0) for line in lines), Decimal(0))
         chance, gap = chance_below(prices, rate), amount * (1 - prices.unit_cost / rate)
-        if gap > 0 and chance >= max(SURE_ENOUGH, float(evidence.policy.least_chance) + 0.01):
+        if gap > 0 and chance >= max(_sure_enough(prices, gap, evidence), float(evidence.policy.least_chance) + 0.01):
             high.append((gap, lines, prices))
         elif rate <= VERY_LOW * prices.unit_cost and chance <= 0.15:
             low.append(_low(lines, prices, -gap))
@@ -65,6 +68,14 @@ def chance_below(prices: PriceEvidence, rate: Decimal) -> float:
 
 def reference(prices: PriceEvidence) -> Figure:
     return Figure(value=prices.unit_cost, basis="reference", source=prices.code, spread=prices.spread, prices=prices)
+
+
+def _sure_enough(prices: PriceEvidence, gap: Decimal, evidence: Evidence) -> float:
+    """A small saving is worth raising only if it is likely. For a large one, less will do."""
+    if not prices.calibrated:
+        return SURE_UNTESTED
+    times_smallest = max(gap / (evidence.policy.smallest_saving or 1), Decimal(1))
+    return SURE_WHEN_SMALL - EASED_BY_TENFOLD * math.log10(times_smallest)
 
 
 def _high(lines: Sequence[Line], prices: PriceEvidence) -> Proposal:

@@ -52,7 +52,7 @@ class PriceBook:
                 f"The newest reference price is from {history.newest}. Price growth since then is judged only "
                 "from the rest of this bid.",
             )
-        return JobPrices(schedule, history, warnings)
+        return JobPrices(schedule, history, (*warnings, *history.warnings))
 
     def _in_currency(self, currency: str) -> tuple[History, tuple[str, ...]]:
         """Nothing is converted. A side that names no currency is taken to share the other's."""
@@ -140,6 +140,7 @@ def _fit_once(path: Path, files: Sequence[Path], progress: Progress) -> Contents
     with held:
         if (contents := restore(path)) is None:
             tables, warnings = read_tables(files, progress)
-            contents = Contents({currency: History(table) for currency, table in tables.items()}, warnings)
+            progress(f"Learning from {sum(len(table.rows) for table in tables.values()):,} reference prices")
+            contents = Contents({currency: History.learned_from(table) for currency, table in tables.items()}, warnings)
             save(path, contents)
         return contents

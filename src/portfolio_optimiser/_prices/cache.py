@@ -12,6 +12,7 @@ import numpy as np
 from portfolio_optimiser._domain.files import write_whole
 from portfolio_optimiser._prices.history import History
 from portfolio_optimiser._prices.items import Item, Items
+from portfolio_optimiser._prices.network import Forecaster, Network, Trial
 from portfolio_optimiser._prices.table import Rows, Table
 
 MOST_KEPT = 20
@@ -30,8 +31,20 @@ def save(path: Path, contents: Contents) -> None:
     for number, (currency, history) in enumerate(contents.histories.items()):
         table = history.table
         own = {**table.rows.columns(), "lump": table.lump, "sources": table.sources}
+        networks = history.forecaster.networks if history.forecaster else ()
+        for index, network in enumerate(networks):
+            own |= {f"{index}.{part}": array for part, array in enumerate((network.scaling, *network.layers))}
         arrays |= {f"{number}.{name}": array for name, array in own.items()}
-        described.append({"currency": currency, "items": table.items.all, "jobs": table.jobs})
+        described.append(
+            {
+                "currency": currency,
+                "items": table.items.all,
+                "jobs": table.jobs,
+                "warnings": history.warnings,
+                "layers": [len(network.layers) for network in networks],
+                "trial": history.forecaster.trial.model_dump() if history.forecaster else None,
+            }
+        )
     about = json.dumps({"histories": described, "warnings": contents.warnings})
     packed = io.BytesIO()
     np.savez(packed, allow_pickle=False, about=np.frombuffer(about.encode(), dtype=np.uint8), **arrays)
@@ -49,7 +62,12 @@ def restore(path: Path) -> Contents | None:
                 rows = Rows(*(own[field.name] for field in fields(Rows)))
                 items = Items([Item(*item) for item in described["items"]])
                 table = Table(items, own["lump"], described["jobs"], rows, own["sources"])
-                histories[described["currency"]] = History(table)
+                networks = tuple(
+                    Network(own[f"{index}.0"], tuple(own[f"{index}.{part + 1}"] for part in range(layers)))
+                    for index, layers in enumerate(described["layers"])
+                )
+                forecaster = Forecaster(networks, Trial(**described["trial"])) if networks else None
+                histories[described["currency"]] = History(table, forecaster, tuple(described["warnings"]))
         return Contents(histories, tuple(about["warnings"]))
     except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
         return None

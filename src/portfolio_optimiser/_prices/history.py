@@ -8,18 +8,58 @@ from functools import cached_property
 import numpy as np
 
 from portfolio_optimiser._domain.figure import Comparable
+from portfolio_optimiser._prices.features import features
 from portfolio_optimiser._prices.items import family_of
+from portfolio_optimiser._prices.learning import LEAST_PROJECTS, learn
 from portfolio_optimiser._prices.market import Market, ages, fit_market
+from portfolio_optimiser._prices.network import Forecaster
 from portfolio_optimiser._prices.ranges import tidy
 from portfolio_optimiser._prices.siblings import are_alternatives
-from portfolio_optimiser._prices.table import Table
+from portfolio_optimiser._prices.table import Floats, Rows, Table
 
 MOST_COMPARABLES = 40
+MOST_ROWS = 300_000
+MOST_BIDS = 5000
+"""Learning sees only the newest projects within these two limits, which bound its time and memory."""
+MOST_PROJECTS = 0.5
 
 
 @dataclass(frozen=True)
 class History:
     table: Table
+    forecaster: Forecaster | None = None
+    warnings: tuple[str, ...] = ()
+
+    @classmethod
+    def learned_from(cls, table: Table) -> "History":
+        forecaster, trial = learn(table.newest(MOST_ROWS, MOST_BIDS))
+        if forecaster or trial is None:
+            return cls(table, forecaster)
+        said = (
+            f"Price ranges are uncalibrated. Tried on the newest {trial.projects} projects, the learned model "
+            f"thought {trial.lines} rates dear; rivals were cheaper on {trial.precision:.0%}, and its range held "
+            f"{trial.coverage:.0%}. That is too few or too far off to rely on. More bid tabulations would help."
+        )
+        return cls(table, None, (said,))
+
+    def forecast(self, bid: Rows) -> Floats | None:
+        """For each row, the rival's rate over its own at PROBABILITIES."""
+        if self.forecaster is None or not len(bid) or not len(self._recent[0].rows):
+            return None
+        return self.forecaster.ratios(features(bid, *self._recent))
+
+    def tracks_the_job(self, item: int) -> bool:
+        """A lump sum that most projects carry, such as mobilisation, can be compared as a share of the bid."""
+        return bool(self.market.jobs[item] >= max(MOST_PROJECTS * self._projects, LEAST_PROJECTS))
+
+    @cached_property
+    def _projects(self) -> int:
+        return int(np.count_nonzero(np.bincount(self.table.rows.job)))
+
+    @cached_property
+    def _recent(self) -> tuple[Table, Market]:
+        table = self.table.newest(MOST_ROWS, MOST_BIDS)
+        return table, self.market if table is self.table else fit_market(table.rows, table.lump)
 
     @cached_property
     def market(self) -> Market:

@@ -22,15 +22,23 @@ from portfolio_optimiser._prices.wording import joined, say
 MOST_SUBSTITUTES = 5
 MOST_KIN = 200
 MOST_NEAREST = 10
+LEAST_JOBS = 3
+"""An item seen on fewer projects gets an uncalibrated range."""
+OFF_THE_MARKET = 1.8
 LEVEL_WEIGHT = 10
 """A bid of this many lines shows half of how dear its job is."""
 
 
 class JobPrices:
     def __init__(self, schedule: Schedule, history: History, warnings: tuple[str, ...] = ()) -> None:
-        self.warnings = warnings
         self._schedule, self._history, self._bid = schedule, history, as_bid(schedule, history.table)
         self._found: dict[str, PriceEvidence | None] = {}
+        self.warnings = warnings
+        if abs(self._level) > math.log(OFF_THE_MARKET):
+            self.warnings += (
+                f"The schedule's rates are about {math.exp(self._level):.2g} times the reference prices throughout. "
+                "Check that they share a currency, a tax basis and a market.",
+            )
 
     @property
     def is_empty(self) -> bool:
@@ -84,32 +92,50 @@ class JobPrices:
         return self._history.market.excess(self._bid.rows)
 
     @cached_property
+    def _size(self) -> Floats:
+        rows = self._bid.rows
+        return self._history.market.size(rows.item, rows.quantity, rows.total)
+
+    @cached_property
     def _level(self) -> float:
         """How dear this bid is against the market, as a logarithm."""
         market, item = self._history.market, self._bid.rows.item
         excess = self._excess[~market.lump[item] & (market.jobs[item] > 0)]
         return float(np.median(excess)) * len(excess) / (len(excess) + LEVEL_WEIGHT) if len(excess) else 0
 
+    @cached_property
+    def _forecast(self) -> Floats | None:
+        """A bid that lies far off the whole market is unlike anything that was learned from."""
+        return None if abs(self._level) > math.log(OFF_THE_MARKET) else self._history.forecast(self._bid.rows)
+
     def _earlier(self, line: Line) -> PriceEvidence | None:
         if (row := self._bid.row_of.get(line.id)) is None:
             return None
-        history, match, market = self._history, self._bid.matches[line.id], self._history.market
+        history, market, rows, match = self._history, self._history.market, self._bid.rows, self._bid.matches[line.id]
         item, jobs, own = match.item, round(market.jobs[match.item]), math.log(own_rate(line))
-        if not jobs or market.lump[item] or unit_name(line.unit) == "ls":
+        is_penny, usual = self._excess[row] < math.log(PENNY), own - self._excess[row]
+        forecast = None if is_penny else self._forecast
+        whole = rows.quantity[row] == 1 and np.count_nonzero(rows.item == item) == 1
+        if not jobs or (market.lump[item] and not (forecast is not None and whole and history.tracks_the_job(item))):
             return None
-        usual = own - self._excess[row]
-        believed = own if self._excess[row] > math.log(PENNY) else usual  # a penny bid says nothing of the job
-        rates = ranges.from_market(believed, usual + self._level, market.spread[item], jobs)
-        rows, per, count = self._bid.rows, float(line.per), len(history.table.of_item(item))
-        size = market.size(rows.item, rows.quantity, rows.total)[row]
+        per, count = float(line.per), len(history.table.of_item(item))
+        key = "usual_lump_sum" if market.lump[item] else "usual" if count > 1 else "listed"
         said = [
-            say("usual" if count > 1 else "listed", count=count, jobs=jobs, rate=ranges.tidy(math.exp(usual) * per, 3)),
+            say(key, count=count, jobs=jobs, rate=ranges.tidy(math.exp(usual) * per, 3)),
             say(f"by_{match.by}", item=" ".join(history.table.items[item][:2]).strip()),
             say("dear_bid" if self._level >= 0 else "cheap_bid", share=percent(abs(math.expm1(self._level)))),
-            say("untested"),
         ]
-        comparables = history.comparables(item, size, per, self._bid.total)
-        return _evidence(line, rates, joined(said), comparables, matched_by=match.by, count=count)
+        # A penny bid says nothing of the job.
+        rates = ranges.from_market(usual if is_penny else own, usual + self._level, market.spread[item], jobs)
+        if forecast is not None:
+            rates = forecast[row] * own_rate(line)
+        trial = history.forecaster.trial if history.forecaster and forecast is not None and jobs >= LEAST_JOBS else None
+        if trial:
+            said.append(say("tested", lines=trial.lines, projects=trial.projects, held=percent(trial.coverage)))
+        else:
+            said.append(say("untested"))
+        shown = history.comparables(item, self._size[row], per, self._bid.total)
+        return _evidence(line, rates, joined(said), shown, matched_by=match.by, count=count, calibrated=bool(trial))
 
     def _offers(self, line: Line) -> PriceEvidence | None:
         if not (offers := self._rivals(line, is_estimate=False)):

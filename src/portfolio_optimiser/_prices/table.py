@@ -66,6 +66,16 @@ class Table:
     def keeping(self, chosen: Mask) -> "Table":
         return replace(self, rows=self.rows[chosen])
 
+    def newest(self, most_rows: int, most_bids: int) -> "Table":
+        """Whole projects only. The table itself if it is within both limits."""
+        rows, count = self.rows, len(self.jobs)
+        day, first = np.zeros(count), np.unique(rows.bid, return_index=True)[1]
+        day[rows.job] = np.nan_to_num(rows.day)
+        order = np.argsort(-day, kind="stable")
+        sizes, bids = (np.cumsum(np.bincount(job, minlength=count)[order]) for job in (rows.job, rows.job[first]))
+        kept = order[(sizes <= most_rows) & (bids <= most_bids)]
+        return self if len(kept) == count else self.keeping(np.isin(rows.job, kept))
+
 
 def sums(group: Integers, values: Floats | Mask, groups: int = 0) -> Floats:
     return np.bincount(group, values, groups).astype(np.float64)
@@ -105,8 +115,9 @@ def tabulate(files: Sequence[tuple[str, "PriceRows"]]) -> Table:
     day = np.array([date.toordinal() if date else np.nan for _, date in jobs], dtype=np.float64)[job]
     total = sums(bid, np.nan_to_num(quantity) * rate)[bid]
     rows = Rows(item_of[written], job, bid, quantity, rate, day, total, np.arange(len(job)))
-    rows = _merged(rows[(rows.item >= 0) & (rate > 0)], named=np.array([bool(name) for name in column("bidder")]))
+    rows = rows[(rows.item >= 0) & (rate > 0)]
     lump = _lump_sums(items, rows)
+    rows = _merged(rows, named=np.array([bool(name) for name in column("bidder")], dtype=np.bool_))
     rows = rows[rows.rate >= PENNY * medians(rows.item, rows.rate, len(items))[rows.item] * ~lump[rows.item]]
     rows = rows[~lump[rows.item] | (rows.rate > 1)]
     labels = [source for _, found in files for source in found.source]
@@ -142,7 +153,7 @@ def _merged(rows: Rows, named: Mask) -> Rows:
 
     Where no bidder is named, rows may well be from several, so they stay apart.
     """
-    apart = np.where(named[rows.origin] if len(rows) else False, 0, rows.origin)
+    apart = np.where(named[rows.origin], 0, rows.origin)
     order = np.lexsort((apart, rows.bid, rows.item))
     rows, apart = rows[order], apart[order]
     first = np.ones(len(rows), dtype=np.bool_)

@@ -1,0 +1,121 @@
+"""Tries the price findings on the user's own tenders: learn from the earlier ones, and let rivals judge the later."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import UTC, date, datetime
+from decimal import Decimal
+from pathlib import Path
+from statistics import fmean
+
+from portfolio_optimiser._analysers.rates import rates
+from portfolio_optimiser._domain.base import Number, Record, cents
+from portfolio_optimiser._domain.finding import Finding, Range
+from portfolio_optimiser._domain.options import Progress, silently
+from portfolio_optimiser._domain.project import Project
+from portfolio_optimiser._domain.proposal import Proposal
+from portfolio_optimiser._evidence import Evidence, judge
+from portfolio_optimiser._knowledge import Library
+from portfolio_optimiser._prices.holdout import Holdout, Tender, hold_out
+
+USUAL_MARGIN = 1.25
+
+
+class Score(Record):
+    findings: int
+    claimed: Number
+    confirmed: Number
+    precision: float | None = None
+    """The share of findings where the median rival was cheaper."""
+    coverage: float | None = None
+    """The share whose confirmed saving lies within P10 to P90."""
+    skill: float | None = None
+    """One less the pinball loss of P10, P50 and P90 over that of predicting no saving."""
+    share_of_value: float = 0
+    """What was confirmed, over the value of all the tenders."""
+
+
+class Backtest(Record):
+    since: date
+    earlier_projects: int
+    tenders: int
+    value: Number
+    currency: str
+    validated: Score
+    conditional: Score
+    usual_rule: Score
+    """Flag what lies 25% above the last twelve months' quantity-weighted average of lowest bids."""
+    warnings: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class _Outcome:
+    claimed: Range
+    confirmed: float
+
+
+def backtest(paths: Sequence[Path], since: date | None, cache: Path, progress: Progress = silently) -> Backtest:
+    return score(hold_out(paths, since, progress), cache, progress)
+
+
+def score(held: Holdout, cache: Path, progress: Progress = silently) -> Backtest:
+    now = datetime(held.since.year, held.since.month, held.since.day, tzinfo=UTC)
+    library = Library.open([], cache, now=now)
+    outcomes: dict[str, list[_Outcome]] = {"validated": [], "conditional": [], "usual_rule": []}
+    for number, tender in enumerate(held.tenders):
+        if number % 25 == 0:
+            progress(f"Testing tender {number + 1} of {len(held.tenders)}")
+        project = Project(id=tender.name, name=tender.name, schedule=Path(tender.name))
+        evidence = Evidence(project, tender.schedule, library, held.book.for_job(tender.schedule, held.since), now)
+        for finding in _findings(evidence):
+            if any(line.id in tender.confirmed for line in finding.lines):
+                confirmed = sum(tender.confirmed.get(line.id, 0) for line in finding.lines)
+                outcomes[finding.status].append(_Outcome(finding.saving, confirmed))
+        outcomes["usual_rule"] += _usual_rule(tender, project.policy.smallest_saving)
+    value = sum((tender.schedule.total for tender in held.tenders), Decimal(0))
+    return Backtest(
+        since=held.since,
+        earlier_projects=held.earlier_projects,
+        tenders=len(held.tenders),
+        value=cents(value),
+        currency=held.currency,
+        warnings=held.book.warnings,
+        **{name: _summed_up(found, float(value)) for name, found in outcomes.items()},
+    )
+
+
+def _findings(evidence: Evidence) -> Iterator[Finding]:
+    """Just as a run would show them."""
+    for found in rates(evidence):
+        if isinstance(found, Proposal):
+            finding = judge(found, evidence)
+            if finding.passed and finding.saving.mean >= evidence.policy.smallest_saving:
+                yield finding
+
+
+def _usual_rule(tender: Tender, smallest: Decimal) -> Iterator[_Outcome]:
+    for line in tender.schedule.lines:
+        average, rate, quantity = tender.averages.get(line.id), float(line.unit_cost or 0), float(line.quantity or 0)
+        dear = average and quantity > 1 and rate > USUAL_MARGIN * average and line.id in tender.confirmed
+        if average and dear and (saving := cents((rate - average) * quantity)) > smallest:
+            yield _Outcome(Range(mean=saving, p10=saving, p50=saving, p90=saving), tender.confirmed[line.id])
+
+
+def _summed_up(outcomes: Sequence[_Outcome], value: float) -> Score:
+    if not outcomes:
+        return Score(findings=0, claimed=Decimal(0), confirmed=Decimal(0))
+    confirmed, of_no_saving = sum(o.confirmed for o in outcomes), sum(1.5 * abs(o.confirmed) for o in outcomes)
+    return Score(
+        findings=len(outcomes),
+        claimed=sum((o.claimed.mean for o in outcomes), Decimal(0)),
+        confirmed=cents(confirmed),
+        precision=fmean(o.confirmed > 0 for o in outcomes),
+        coverage=fmean(o.claimed.p10 <= o.confirmed <= o.claimed.p90 for o in outcomes),
+        skill=1 - sum(map(_pinball, outcomes)) / of_no_saving if of_no_saving else None,
+        share_of_value=confirmed / value,
+    )
+
+
+def _pinball(outcome: _Outcome) -> float:
+    stated = {0.1: outcome.claimed.p10, 0.5: outcome.claimed.p50, 0.9: outcome.claimed.p90}
+    misses = {chance: outcome.confirmed - float(amount) for chance, amount in stated.items()}
+    return sum(max(chance * miss, (chance - 1) * miss) for chance, miss in misses.items())

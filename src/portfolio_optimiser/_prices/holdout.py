@@ -1,0 +1,106 @@
+"""Splits a history by date: a book of the earlier prices, and the later lowest bids with what their rivals offered."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+
+import numpy as np
+
+from portfolio_optimiser._domain.errors import InputError
+from portfolio_optimiser._domain.options import Progress, silently
+from portfolio_optimiser._domain.schedule import Line, Schedule
+from portfolio_optimiser._prices.book import PriceBook, price_files, read_tables
+from portfolio_optimiser._prices.contests import in_lowest_bid, rival_rates
+from portfolio_optimiser._prices.history import History
+from portfolio_optimiser._prices.market import ages
+from portfolio_optimiser._prices.ranges import tidy
+from portfolio_optimiser._prices.table import Floats, Rows, Table, sums
+
+HELD_OUT = 0.2
+MOST_TENDERS = 1000
+"""The first ones after the split."""
+
+
+@dataclass(frozen=True)
+class Tender:
+    name: str
+    schedule: Schedule
+    """The lowest bid."""
+    confirmed: dict[str, float]
+    """By line id: what the median rival would have saved, held within plus or minus the line's amount."""
+    averages: dict[str, float]
+    """By line id: the item's quantity-weighted average in the lowest bids of the last twelve months."""
+
+
+@dataclass(frozen=True)
+class Holdout:
+    book: PriceBook
+    since: date
+    currency: str
+    earlier_projects: int
+    tenders: Sequence[Tender]
+
+
+def hold_out(paths: Sequence[Path], since: date | None, progress: Progress = silently) -> Holdout:
+    tables, warnings = read_tables(list(price_files(paths)), progress)
+    place = ", ".join(map(str, paths))
+    if len(tables) != 1:
+        raise InputError(place, f"the prices are in {len(tables)} currencies.", "Test one currency at a time.")
+    ((currency, table),) = tables.items()
+    return split(table, since, place, currency, warnings, progress)
+
+
+def split(
+    table: Table,
+    since: date | None,
+    place: str,
+    currency: str = "",
+    warnings: tuple[str, ...] = (),
+    progress: Progress = silently,
+) -> Holdout:
+    rows, rivals = table.rows, rival_rates(table.rows)
+    lowest = in_lowest_bid(rows) & ~np.isnan(rows.quantity) & ~np.isnan(rows.day)
+    jobs, first = np.unique(rows.job[lowest & ~np.isnan(rivals)], return_index=True)
+    days = rows.day[lowest & ~np.isnan(rivals)][first]
+    if not len(jobs):
+        fix = "A backtest needs bid tabulations, with columns for project, date, bidder and quantity."
+        raise InputError(place, "no dated project has two or more bids.", fix)
+    since = since or date.fromordinal(int(np.quantile(days, 1 - HELD_OUT, method="higher")))
+    earlier = table.keeping(rows.day < since.toordinal())
+    later = [job for day, job in sorted(zip(days, jobs, strict=True)) if day >= since.toordinal()]
+    if not later or not len(earlier.rows):
+        start, end = (date.fromordinal(int(day)) for day in (np.nanmin(rows.day), days.max()))
+        found = f"no {'price is dated before' if later else 'tender is dated on or after'} {since}."
+        raise InputError(place, found, f"The dates run from {start} to {end}. Give a day between them with --since.")
+    if undated := int(np.isnan(rows.day).sum()):
+        warnings += (f"{undated:,} prices have no date, and are left out.",)
+    if len(later) > MOST_TENDERS:
+        warnings += (f"Only the first {MOST_TENDERS:,} of {len(later):,} later tenders are tested.",)
+    progress(f"Learning from {len(earlier.rows):,} prices before {since}")
+    history, averages = History.learned_from(earlier), _averages(earlier)
+    chosen = (lowest & (rows.job == job) for job in later[:MOST_TENDERS])
+    tenders = [_tender(table, rows[bid], rivals[bid], averages, currency) for bid in chosen]
+    book = PriceBook({currency: history}, {}, (*warnings, *history.warnings))
+    return Holdout(book, since, currency, len(np.unique(earlier.rows.job)), tenders)
+
+
+def _averages(table: Table) -> Floats:
+    rows = table.rows[in_lowest_bid(table.rows) & (ages(table.rows) < 365)]
+    quantity, count = np.nan_to_num(rows.quantity), len(table.items)
+    return sums(rows.item, quantity * rows.rate, count) / np.maximum(sums(rows.item, quantity, count), 1e-300)
+
+
+def _tender(table: Table, bid: Rows, rivals: Floats, averages: Floats, currency: str) -> Tender:
+    own = bid.bid == bid.bid[0]  # two bids can tie
+    bid, rivals = bid[own], rivals[own]
+    lines, confirmed, usual = [], {}, {}
+    for number, (item, quantity, rate, rival) in enumerate(zip(bid.item, bid.quantity, bid.rate, rivals, strict=True)):
+        figures = tidy(quantity, 12), tidy(rate, 12), tidy(quantity * rate, 14)
+        lines.append(line := Line(f"L{number}", *table.items[item], *figures))
+        usual[line.id] = float(averages[item])
+        if not np.isnan(rival):
+            confirmed[line.id] = round(float(max(rate - rival, -rate) * quantity), 2)
+    rest = tidy(max(bid.total[0] - float(bid.quantity @ bid.rate), 0), 14)
+    lines.append(Line("rest", amount=rest, role="provisional"))  # allowances and penny bids
+    return Tender(table.jobs[bid.job[0]], Schedule(tuple(lines), currency), confirmed, usual)
