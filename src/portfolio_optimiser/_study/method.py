@@ -9,7 +9,7 @@ from functools import partial
 
 from portfolio_optimiser import _analysers as analysers
 from portfolio_optimiser._domain.budget import Journal, Meter
-from portfolio_optimiser._domain.errors import BudgetExhausted
+from portfolio_optimiser._domain.errors import Halted
 from portfolio_optimiser._domain.finding import Finding
 from portfolio_optimiser._domain.home import Home
 from portfolio_optimiser._domain.mandate import Mandate, Review
@@ -88,12 +88,12 @@ async def _consult_models(
     lessons_for = partial(lessons, evidence.verdicts, evidence.project.id)
     trace = options.outbox_dir / attempt.run_id / "trace.jsonl"
     async with Team(evidence, options, attempt.home, attempt.meter, attempt.journal, trace, attempt.progress) as team:
-        work = ModelWork(models=team.models)
+        work = ModelWork(models=team.models, delivery=team.delivery)
         try:
             while True:
                 revisions = [review.text for review in work.reviews]
                 mandate = await team.plan(findings, lessons_for(evidence.lines), revisions)
-                work = replace(work, mandate=mandate)
+                work = replace(work, mandate=mandate, warnings=tuple(team.warnings))
                 if not options.review_plan:
                     break
                 if (review := attempt.review(mandate, len(work.reviews))) is None:
@@ -103,8 +103,8 @@ async def _consult_models(
                     return work.unpursued("completed", "The plan was rejected in review.", team.usage_by_role)
                 if review.decision == "approve":
                     break
-        except BudgetExhausted as exhausted:
-            return work.unpursued("stopped", str(exhausted), team.usage_by_role)
+        except Halted as halted:
+            return work.unpursued("stopped", str(halted), team.usage_by_role)
         explored = await team.pursue(mandate, lessons_for)
         return replace(
             work,
@@ -112,6 +112,6 @@ async def _consult_models(
             stop_reason=explored.stop_reason,
             findings=tuple(explored.findings),
             approaches=explored.approaches,
-            delivery=explored.delivery,
+            delivery=team.delivery,
             usage_by_role=team.usage_by_role,
         )

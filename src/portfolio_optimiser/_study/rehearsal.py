@@ -9,7 +9,6 @@ from portfolio_optimiser._domain.mandate import Mandate
 from portfolio_optimiser._domain.options import Progress, RunOptions, silently
 from portfolio_optimiser._domain.project import Project
 from portfolio_optimiser._study.inputs import gather
-from portfolio_optimiser._study.method import analyse
 
 
 class Rehearsal(Record):
@@ -31,7 +30,6 @@ class Rehearsal(Record):
 def rehearse(project: Project, options: RunOptions, home: Home, live: bool, progress: Progress = silently) -> Rehearsal:
     inputs = gather(project, home, datetime.now(UTC), progress=progress)
     evidence = inputs.evidence
-    findings = analyse(evidence)
     rehearsal = Rehearsal(
         lines=len(evidence.lines),
         total=evidence.schedule.total,
@@ -46,7 +44,7 @@ def rehearse(project: Project, options: RunOptions, home: Home, live: bool, prog
 
     from portfolio_optimiser._agents import preview, probe
 
-    plan = preview(evidence, options, home, findings)
+    plan = preview(evidence, options, home)
     probes = asyncio.run(probe(options.models, home)) if live else []
     planned = {
         "models": plan.models,

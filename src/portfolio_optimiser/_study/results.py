@@ -33,6 +33,7 @@ class ModelWork:
     approaches: tuple[ApproachOutcome, ...] = ()
     delivery: Delivery | None = None
     reviews: tuple[Review, ...] = ()
+    warnings: tuple[str, ...] = ()
     models: dict[str, str] = field(default_factory=dict)
     usage_by_role: dict[str, Usage] = field(default_factory=dict)
 
@@ -66,7 +67,7 @@ def assemble(
         findings=tuple(sorted(findings, key=rank)),
         general_conditions=inputs.general_conditions,
         not_examined=tuple(unexamined),
-        warnings=inputs.warnings,
+        warnings=(*inputs.warnings, *work.warnings),
         mandate=work.mandate,
         approaches=work.approaches,
         delivery=work.delivery,

@@ -1,0 +1,76 @@
+"""Why a request gave no reply, and whether asking again could help."""
+
+import re
+
+from pydantic_ai import exceptions
+
+from portfolio_optimiser._domain.text import shorten
+
+_ADVICE = {
+    401: "Check the key.",
+    403: "Check what the key is allowed to use.",
+    404: "Check the model's name and the address.",
+}
+
+
+class NoAnswer(Exception):
+    """The model replied, but with nothing that can be used."""
+
+
+class RequestFailed(Exception):
+    def __init__(
+        self, reason: str, *, passing: bool = False, billed: bool = False, status: int = 0, wait: float | None = None
+    ) -> None:
+        super().__init__(reason)
+        self.passing = passing
+        """The same request may succeed a little later."""
+        self.billed = billed
+        """The model may have done the work, so the request may be charged for."""
+        self.status = status
+        self.wait = wait
+        """Seconds, from Retry-After."""
+
+    @property
+    def fatal(self) -> bool:
+        """No other request to this model would do better."""
+        return self.status in _ADVICE
+
+    @property
+    def about_the_request(self) -> bool:
+        """The provider works, but would not take this request."""
+        return 400 <= self.status < 500 and not self.fatal and not self.passing
+
+    @property
+    def about_tools(self) -> bool:
+        """Servers word this in many ways, and llama.cpp sends it as a 500."""
+        return bool(self.status) and not self.fatal and bool(re.search(r"\btools?\b|tool.(choice|call)", str(self)))
+
+
+def explain(error: Exception, model: str, said: str) -> RequestFailed:
+    """`said` is the error's own text, with keys taken out."""
+    said = shorten(said, 300)
+    if isinstance(error, exceptions.ModelHTTPError):
+        status = error.status_code
+        out_of_credit = isinstance(error, exceptions.ModelQuotaExceededError)
+        return RequestFailed(
+            f"{model} answered HTTP {status}: {said.rstrip('.')}. {_ADVICE.get(status, '')}".strip(),
+            passing=(status in (408, 409, 429) or status >= 500) and not out_of_credit,
+            billed=not 400 <= status < 500,
+            status=403 if out_of_credit else status,
+            wait=error.retry_after,
+        )
+    if isinstance(error, exceptions.ModelConnectionError) and error.phase in ("pool", "connect"):
+        return RequestFailed(f"{model} could not be reached. Check the address and the network.", passing=True)
+    if isinstance(error, TimeoutError | exceptions.ModelTimeoutError):
+        return RequestFailed(f"{model} timed out. A profile's timeout sets the limit.", passing=True, billed=True)
+    if isinstance(error, exceptions.ModelConnectionError):
+        return RequestFailed(f"The connection to {model} failed: {said}", passing=True, billed=True)
+    return RequestFailed(f"{model} gave no readable reply ({type(error).__name__}: {said})", billed=True)
+
+
+def words_of(error: Exception) -> str:
+    """The provider's own message where it gave one."""
+    body = error.body if isinstance(error, exceptions.ModelHTTPError) else error
+    while isinstance(body, dict) and (inner := body.get("error") or body.get("message")):
+        body = inner
+    return str(body or "no message")

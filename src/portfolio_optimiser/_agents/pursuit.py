@@ -1,0 +1,110 @@
+"""One approach from its pack to its outcome: propose, validate, refine, check."""
+
+from collections.abc import Set
+from typing import Literal
+
+from portfolio_optimiser._agents.checker import check
+from portfolio_optimiser._agents.failures import NoAnswer, RequestFailed
+from portfolio_optimiser._agents.proposer import Brief, Proposer
+from portfolio_optimiser._agents.tools import NoSaving
+from portfolio_optimiser._agents.wrapper import Wrapper
+from portfolio_optimiser._domain.draft import Draft, DraftCitation
+from portfolio_optimiser._domain.errors import BudgetExhausted
+from portfolio_optimiser._domain.finding import Finding
+from portfolio_optimiser._domain.mandate import Approach, ApproachOutcome
+from portfolio_optimiser._domain.text import shorten
+from portfolio_optimiser._evidence import Evidence, judge_draft
+
+MOST_ROUNDS = 3
+MOST_CITATIONS = 8
+_LIMIT_RULES = ("below_minimum", "above_maximum")
+
+
+class Pursuit:
+    def __init__(
+        self, approach: Approach, brief: Brief, evidence: Evidence, wrapper: Wrapper, within: Set[str] | None
+    ) -> None:
+        self.approach, self.pack = approach, brief.pack
+        self.finding: Finding | None = None
+        self.open = True
+        self.interruption: BudgetExhausted | RequestFailed | None = None
+        """What cut it short, if another attempt could get further."""
+        self._evidence, self._wrapper, self._within = evidence, wrapper, within
+        self._proposer = Proposer(brief, evidence, wrapper, self._judge)
+        self._rounds = self._guessed_paths = 0
+        self._unknown_lines: set[str] = set()
+        self._limits: list[DraftCitation] = []
+        self._declined = False
+        self._remark = ""
+
+    async def take_round(self) -> None:
+        """A failure here costs this approach alone."""
+        try:
+            await self._round()
+        except (NoAnswer, RequestFailed, BudgetExhausted) as error:
+            unchecked = self.finding is not None and self.finding.passed
+            self.close(f"Not checked. {error}" if unchecked else str(error))
+            # A checker that fails leaves a finding, conditional and with the reason, so the approach is finished.
+            if isinstance(error, BudgetExhausted) or (isinstance(error, RequestFailed) and not unchecked):
+                self.interruption = error
+
+    def close(self, remark: str) -> None:
+        self.open, self._remark = False, remark
+
+    async def _round(self) -> None:
+        answer = await self._proposer.next_answer()
+        self._rounds += 1
+        if isinstance(answer, NoSaving):
+            self._declined = True
+            self.close(shorten(answer.reason, 600))
+            return
+        earlier, self.finding = self.finding, self._judge(answer)
+        if self.finding.passed:
+            self.finding = await check(self.finding, self.approach, self._evidence, self._wrapper, self._within)
+            self.close("")  # a veto is final: a proposer that may answer it learns to talk round it
+        elif earlier and (earlier.id, earlier.problems) == (self.finding.id, self.finding.problems):
+            self.close("The model repeated a refused proposal.")
+        elif self._rounds == MOST_ROUNDS:
+            self.close(f"Still refused after {MOST_ROUNDS} rounds.")
+        else:
+            self._proposer.refuse(self.finding)
+
+    def _judge(self, draft: Draft) -> Finding:
+        evidence, desk = self._evidence, self._proposer.desk
+        if desk.declared and not draft.requirement_concept:
+            declared = {"requirement_concept": desk.declared.concept, "requirement_quote": desk.declared.quote}
+            draft = draft.model_copy(update=declared)
+        # A limit that has refused one draft holds for the next, whether or not that one quotes it.
+        draft = draft.model_copy(update={"citations": (*self._limits, *draft.citations)})
+        finding = judge_draft(draft, evidence, "model", desk.navigator.shown, self.approach.id)
+        rules = [problem.rule for problem in finding.problems]
+        if any(rule in _LIMIT_RULES for rule in rules):
+            quoted = (DraftCitation(concept=f"{c.bundle}:{c.concept}", quote=c.quote) for c in finding.citations)
+            self._limits = list(quoted)[:MOST_CITATIONS]
+        self._guessed_paths += rules.count("unknown_concept")
+        named = {change.line for change in draft.changes if change.line}
+        self._unknown_lines |= {name for name in named if not evidence.schedule.matching(name)}
+        event = "passed" if finding.passed else "refusal"
+        self._wrapper.trace.record(event, self.approach.id, finding=finding.id, problems=finding.problems)
+        return finding
+
+    def outcome(self) -> ApproachOutcome:
+        """An approach that was refused and then given up counts as rejected, at the stage that refused it."""
+        finding = self.finding
+        problem = finding.problems[0] if finding and finding.problems else None
+        return ApproachOutcome(
+            approach=self.approach,
+            outcome=self._status(),
+            reason=f"{problem.message if problem else ''} {self._remark}".strip(),
+            stage=problem.stage if problem else None,
+            finding_id=finding.id if finding else "",
+            rounds=self._rounds,
+            tokens=self._wrapper.by_approach[self.approach.id].tokens,
+            unknown_lines=len(self._unknown_lines),
+            guessed_paths=self._guessed_paths + self._proposer.desk.navigator.misses,
+        )
+
+    def _status(self) -> Literal["validated", "conditional", "rejected", "declined", "not_reached"]:
+        if self.finding is None or self.finding.status == "question":
+            return "declined" if self._declined else "not_reached"
+        return self.finding.status

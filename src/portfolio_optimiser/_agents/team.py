@@ -1,0 +1,168 @@
+"""The models of one run: they plan, and then pursue every approach under one budget."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from portfolio_optimiser._agents.failures import NoAnswer, RequestFailed
+from portfolio_optimiser._agents.planner import Commission, write_mandate
+from portfolio_optimiser._agents.preparation import prepare_run
+from portfolio_optimiser._agents.prompting import lesson_table, prompt
+from portfolio_optimiser._agents.proposer import Brief
+from portfolio_optimiser._agents.pursuit import Pursuit
+from portfolio_optimiser._agents.trace import Trace
+from portfolio_optimiser._agents.wrapper import Wrapper
+from portfolio_optimiser._domain.budget import Journal, Meter, Usage
+from portfolio_optimiser._domain.errors import BudgetExhausted, Halted
+from portfolio_optimiser._domain.finding import Finding
+from portfolio_optimiser._domain.home import Home
+from portfolio_optimiser._domain.mandate import Approach, ApproachOutcome, Delivery, Mandate
+from portfolio_optimiser._domain.options import Progress, RunOptions, silently
+from portfolio_optimiser._domain.schedule import Line
+from portfolio_optimiser._domain.text import shorten
+from portfolio_optimiser._domain.verdict import Lesson
+from portfolio_optimiser._evidence import Evidence
+from portfolio_optimiser._evidence.lines import PRICED_LINES, cell
+from portfolio_optimiser._evidence.mandates import OWN, starting_mandate, unknown_lines
+from portfolio_optimiser._evidence.packs import pack_for
+from portfolio_optimiser._evidence.prepass import declare
+
+LessonsFor = Callable[[Sequence[Line]], Sequence[Lesson]]
+
+MOST_OTHERS = 12
+
+
+@dataclass(frozen=True)
+class Explored:
+    findings: tuple[Finding, ...]
+    approaches: tuple[ApproachOutcome, ...]
+    stop_reason: str | None
+    """Set where resuming the run could get further."""
+
+
+class Team:
+    def __init__(
+        self,
+        evidence: Evidence,
+        options: RunOptions,
+        home: Home,
+        meter: Meter,
+        journal: Journal,
+        trace: Path,
+        progress: Progress = silently,
+    ) -> None:
+        self._evidence, self._options, self._progress = evidence, options, progress
+        self._prepared = prepare_run(evidence, options, home, journal)
+        self._wrapper = Wrapper(self._prepared.setups, meter, journal, Trace(trace))
+        self._mandate: Mandate | None = None
+        self._delivered = set(self._prepared.prepass.concepts if self._prepared.prepass else ())
+        self.models = self._prepared.models
+        self.warnings: list[str] = []
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._wrapper.close()
+
+    @property
+    def usage_by_role(self) -> dict[str, Usage]:
+        """A replayed reply counts as it did when it was paid for."""
+        return dict(sorted(self._wrapper.by_role.items()))
+
+    @property
+    def delivery(self) -> Delivery:
+        reachable = self._prepared.setups["proposer"].tools and not self._prepared.closed
+        return declare(self._delivered, self._evidence, rest_reachable=reachable)
+
+    async def plan(self, findings: Sequence[Finding], lessons: Sequence[Lesson], revisions: Sequence[str]) -> Mandate:
+        """Makes no request unless there is a question to explore or a revision to make. Raises `Halted`."""
+        given = self._prepared.given
+        mandate = self._mandate or starting_mandate(given, self._evidence)
+        if self._options.explore or revisions:
+            self._progress("Planning")
+            kept = (given if self._options.explore else self._options.mandate) or Mandate()
+            question = self._options.explore or mandate.objective
+            commission = Commission(question, kept, findings, lessons, revisions, self._mandate)
+            try:
+                mandate = await write_mandate(commission, self._evidence, self._wrapper)
+            except RequestFailed as failure:
+                raise Halted(f"No plan could be made. {failure}") from None
+            except NoAnswer as failure:
+                stands = "The plan was not revised." if revisions else "The run goes on without its plan."
+                self.warnings.append(f"{failure} {stands}")
+        self._mandate = mandate
+        self._wrapper.trace.record("mandate", "", mandate=mandate)
+        return mandate
+
+    async def pursue(self, mandate: Mandate, lessons_for: LessonsFor) -> Explored:
+        lacking = {approach.id: unknown_lines(approach, self._evidence) for approach in mandate.approaches}
+        self._progress(f"Gathering evidence for {len(mandate.approaches)} approaches")
+        pursuits = [self._pursuit(each, mandate, lessons_for) for each in mandate.approaches if not lacking[each.id]]
+        await self._take_rounds(pursuits)
+        reached = {pursuit.approach.id: pursuit.outcome() for pursuit in pursuits}
+        outcomes = tuple(
+            reached.get(each.id)
+            or ApproachOutcome(approach=each, outcome="rejected", stage="baseline", reason=lacking[each.id])
+            for each in mandate.approaches
+        )
+        self._wrapper.trace.record("end", "", approaches=outcomes, usage_by_role=self.usage_by_role)
+        findings = tuple(pursuit.finding for pursuit in pursuits if pursuit.finding)
+        return Explored(findings, outcomes, _stop_reason(pursuits))
+
+    async def _take_rounds(self, pursuits: Sequence[Pursuit]) -> None:
+        """Every approach gets its first round before any gets its second, in the mandate's order.
+
+        So which rounds fit under the cap never depends on who answered first, and a resumed run makes the same ones.
+        """
+        budget = self._options.budget
+        slots, left = asyncio.Semaphore(budget.concurrency), budget.max_rounds
+
+        async def take(pursuit: Pursuit) -> None:
+            async with slots:
+                await pursuit.take_round()
+            if not pursuit.open:
+                self._progress(f"{sum(not each.open for each in pursuits)} of {len(pursuits)} approaches done")
+
+        while waiting := [pursuit for pursuit in pursuits if pursuit.open]:
+            for pursuit in waiting[left:]:
+                needed = budget.max_rounds - left + len(waiting)
+                pursuit.interruption = BudgetExhausted("round", budget.max_rounds, needed, "--max-rounds")
+                pursuit.close(str(pursuit.interruption))
+            tasks = [asyncio.create_task(take(pursuit)) for pursuit in waiting[:left]]
+            left -= len(tasks)
+            try:
+                await asyncio.gather(*tasks)
+            finally:  # a task group would wrap an error that the caller knows by its type
+                for task in tasks:
+                    task.cancel()
+                await asyncio.gather(*tasks, return_exceptions=True)
+
+    def _pursuit(self, approach: Approach, mandate: Mandate, lessons_for: LessonsFor) -> Pursuit:
+        evidence, prepass, closed = self._evidence, self._prepared.prepass, self._prepared.closed
+        pack = prepass.pack_for(approach, evidence, closed) if prepass else pack_for(approach, evidence)
+        self._delivered.update(pack.concepts)
+        others = [cell(other.title, 80) for other in mandate.approaches if other.id != OWN][:MOST_OTHERS]
+        task = prompt(
+            "approach",
+            evidence,
+            objective=shorten(mandate.objective, 2000),
+            approach=approach,
+            others=others if approach.id == OWN else None,
+            shown=len(pack.lines),
+            lines=f"{len(evidence.lines):,}",
+            pack=pack.text,
+            lessons=lesson_table(lessons_for([evidence.schedule.by_id[name] for name in pack.lines[:PRICED_LINES]])),
+        )
+        within = prepass.concepts if prepass and closed else None
+        return Pursuit(approach, Brief(approach.id, task, pack, closed), evidence, self._wrapper, within)
+
+
+def _stop_reason(pursuits: Sequence[Pursuit]) -> str | None:
+    """A request that the provider will never take costs its approach; it stops the run only if it is every one."""
+    met = [pursuit.interruption for pursuit in pursuits if pursuit.interruption]
+    curable = [each for each in met if not (isinstance(each, RequestFailed) and each.about_the_request)]
+    reasons = curable or (met if len(met) == len(pursuits) else [])
+    return str(reasons[0]) if reasons else None
