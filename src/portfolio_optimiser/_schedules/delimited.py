@@ -1,0 +1,73 @@
+"""CSV and its relatives."""
+
+import csv
+import io
+import re
+from collections import Counter
+from itertools import islice
+
+from charset_normalizer import from_bytes
+
+from portfolio_optimiser._domain.errors import InputError
+from portfolio_optimiser._schedules import limits
+from portfolio_optimiser._schedules.sheet import Sheet, check_extent
+from portfolio_optimiser._schedules.words import heading_of
+
+DELIMITERS = "\t;|,"
+"""On a tie the comma loses, since it also stands in numbers and sentences."""
+
+
+def read_delimited(raw: bytes, place: str) -> Sheet:
+    text = _decode(raw, place)
+    stated = re.match(r'"?sep=(.)"?[;,\t]*(?:\r\n?|\n)', text)
+    text = text[stated.end() :] if stated else text
+    delimiter = stated[1] if stated and stated[1] in DELIMITERS else max(DELIMITERS, key=lambda d: _fit(text, d))
+    rows = _rows(text, delimiter, place)
+    width = max(map(len, rows), default=0)
+    check_extent(place, len(rows), width)
+    for row in rows:
+        if len(row) < width:
+            row.extend([""] * (width - len(row)))
+    return Sheet("", place, rows)
+
+
+def _decode(raw: bytes, place: str) -> str:
+    matches = from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10.0)
+    match = min(matches, key=lambda match: "utf_8" not in match.could_be_from_charset, default=None)
+    if match is None or "\x00" in (text := str(match)):
+        raise InputError(place, "is not text in UTF-8, UTF-16 or Windows-1252.", "Save it as CSV UTF-8 or as XLSX.")
+    return text.removeprefix("\ufeff").rstrip("\x1a")
+
+
+def _fit(text: str, delimiter: str) -> tuple[int, int]:
+    """The most header words that the delimiter sets apart in a row, and the most rows it gives one width."""
+    try:
+        rows = list(islice(csv.reader(io.StringIO(text[:100_000], newline=""), delimiter=delimiter), 60))
+    except csv.Error:
+        return 0, 0
+    named = max((len({found.role for cell in row[:100] if (found := heading_of(cell))}) for row in rows), default=0)
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    return (named if named > 2 else 0), max(widths.values(), default=0)
+
+
+def _rows(text: str, delimiter: str, place: str) -> list[list[str]]:
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+    rows: list[list[str]] = []
+    last = 0
+    try:
+        for row in islice(reader, limits.MOST_ROWS + 1):
+            if reader.line_num > last + 1 and _swallows_rows(row, delimiter):
+                found = "a quotation mark opens a cell that runs on through the rows below."
+                raise InputError(f"{place}, line {last + 1}", found, "Close or remove the quotation mark.")
+            rows.append(row)
+            last = reader.line_num
+    except csv.Error as error:
+        raise InputError(f"{place}, line {last + 1}", f"not valid CSV: {error}.", "Check its quotes.") from error
+    return rows
+
+
+def _swallows_rows(row: list[str], delimiter: str) -> bool:
+    """Whether a cell of several lines holds what looks like the end of a priced row."""
+    mark = re.escape(delimiter)
+    ending = re.compile(rf"{mark} ?[\d.,]{{1,20}}{mark} ?[\d.,]{{1,20}}{mark}{{0,50}}[\r\n]")
+    return any(ending.search(cell) for cell in row)

@@ -1,0 +1,318 @@
+"""Reads a table's rows into entries: lines, words, and figures that may be lines or sums."""
+
+import re
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+from functools import lru_cache
+from typing import Literal
+
+from portfolio_optimiser._domain.errors import InputError
+from portfolio_optimiser._domain.schedule import Role, Timing
+from portfolio_optimiser._domain.text import shorten
+from portfolio_optimiser._domain.units import unit_of
+from portfolio_optimiser._schedules import words
+from portfolio_optimiser._schedules.cells import ONE, Basis, basis_of, figure_in, per_in_words, timing_in
+from portfolio_optimiser._schedules.layout import Table, body_of
+from portfolio_optimiser._schedules.notes import Notes
+from portfolio_optimiser._schedules.numbers import Mark, number_in, readings
+from portfolio_optimiser._schedules.offers import Offer
+from portfolio_optimiser._schedules.sheet import Row, text_of
+
+Kind = Literal["line", "words", "bare", "total", "vat", "gross", "sum"]
+"""`bare` is an amount with no unit or quantity, `total` is labelled as a sum, and `sum` is settled as one."""
+
+RESAVE = "Open the file in a spreadsheet program, mend any errors, recalculate and save it."
+_NO_BASIS = Basis("")
+_LABEL_LISTS = ("total", "carried", "vat", "markup", "discount", "alternative", "provisional")
+
+
+@dataclass(slots=True)
+class Entry:
+    row: int
+    kind: Kind
+    code: str
+    description: str
+    unit: str = ""
+    quantity: Decimal | None = None
+    price: Decimal | None = None
+    amount: Decimal | None = None
+    per: Decimal = ONE
+    section: str = ""
+    timing: Timing | None = None
+    role: Role = "normal"
+    in_total: bool = True
+    is_computed: bool = False
+    """The file left the amount blank."""
+
+
+class EntryReader:
+    def __init__(self, table: Table, offer: Offer, mark: Mark, notes: Notes) -> None:
+        self._table, self._offer, self._mark, self._notes = table, offer, mark, notes
+        self._sheet = sheet = table.sheet
+        self._per, self._timing = table.columns.get("per"), table.columns.get("timing")
+        title = "" if offer.price is None else table.header.titles[offer.price]
+        self._base = Decimal(100) if words.says("hundredths", title) else per_in_words(title) or ONE
+        self._unsaved_rows = {row for row, _ in sheet.unsaved}
+        self._merged: dict[int, int] = {}
+        """For rows that share one amount, the row that holds it."""
+        for (top, left), (bottom, _) in sheet.merges:
+            if bottom > top and left == (offer.price if offer.amount is None else offer.amount):
+                self._merged |= dict.fromkeys(range(top, min(bottom + 1, table.end)), top)
+
+    def entries(self) -> list[Entry]:
+        table, offer, mark = self._table, self._offer, self._mark
+        body = body_of(table)
+        rows = self._sheet.rows[body.start : body.stop]
+
+        def cells(column: int | None) -> list[object]:
+            return [""] * len(rows) if column is None else [row[column] for row in rows]
+
+        def figures(column: int | None) -> list[Decimal | None]:
+            found = cells(column)
+            known = {cell: number_in(cell, mark) for cell in set(found)}
+            return list(map(known.__getitem__, found))
+
+        special = table.repeats | self._unsaved_rows | self._merged.keys()
+        is_plain = self._per is None and self._timing is None and self._base == 1
+        has_amounts = offer.amount is not None
+        entries = []
+        for at, row, code, description, section, basis, quantity, price, amount in zip(
+            body,
+            rows,
+            codes_of(table, body),
+            texts_of(cells(table.columns.get("description"))),
+            texts_of(cells(table.columns.get("section"))),
+            map(basis_of, cells(table.columns.get("unit"))),
+            figures(offer.quantity),
+            figures(offer.price),
+            figures(offer.amount),
+            strict=True,
+        ):
+            entry = Entry(at, "line", code, description, basis.unit, quantity, price, amount, ONE, section)
+            # Most rows need no more thought than this, which keeps a large schedule quick.
+            ordinary = is_plain and quantity and price and basis.per is ONE and not basis.is_annual and basis.unit
+            if ordinary and at not in special and not _may_be_labelled(description):
+                if not has_amounts:
+                    entry.amount = quantity * price  # type: ignore[operator]
+                if not has_amounts or quantity * price == amount:  # type: ignore[operator]
+                    entries.append(entry)
+                    continue
+            if at not in table.repeats and (any(row) or at in special) and self._settle(entry, row, basis):
+                entries.append(entry)
+        return entries
+
+    def _settle(self, entry: Entry, row: Row, basis: Basis) -> bool:
+        """Completes the entry. False if the row holds nothing of the table's."""
+        offer = self._offer
+        label = self._label(entry, row)
+        suffixes = {}
+        for name, column in (("quantity", offer.quantity), ("price", offer.price), ("amount", offer.amount)):
+            if column is not None and getattr(entry, name) is None and row[column] != "":
+                figure, suffixes[name] = self._unusual(entry, column, row[column], name)
+                setattr(entry, name, figure)
+        if not entry.unit and suffixes.get("quantity"):
+            basis = basis_of(suffixes["quantity"])
+            entry.unit = basis.unit
+        if parts := [part for column in offer.parts if (part := number_in(row[column], self._mark)) is not None]:
+            entry.price = sum(parts, Decimal(0))
+        entry.kind = _kind(entry, label, basis)
+        if entry.kind in ("total", "vat", "gross"):
+            entry.description = label
+            entry.amount = entry.price if entry.amount is None and not entry.quantity else entry.amount
+        self._check_formulas(entry)
+        if entry.kind in ("line", "bare"):
+            entry.role = role_of(entry.description)
+            self._price(entry, row, basis, suffixes)
+            self._time(entry, row, basis, suffixes)
+            if entry.kind == "bare" and not entry.description and not entry.section:
+                entry.description = label if label != entry.code else ""
+        elif entry.kind == "words" and not (entry.code or entry.description or entry.section):
+            return False
+        return True
+
+    def _label(self, entry: Entry, row: Row) -> str:
+        """The words of a row. Those of a sum may stand in any column."""
+        if entry.description:
+            return f"{entry.code} {entry.description}" if words.opens_with("total", entry.code) else entry.description
+        texts = (text_of(cell) for cell in row if isinstance(cell, str) and readings(cell) == (None, None))
+        return " ".join(text for text in texts if re.search(r"[^\W\d]", text))[:300]
+
+    def _unusual(self, entry: Entry, column: int, cell: object, name: str) -> tuple[Decimal | None, str]:
+        """A cell that should hold a figure and holds something else."""
+        text = text_of(cell)
+        figure, suffix = figure_in(text)
+        if suffix and (number := number_in(figure, self._mark)) is not None:
+            return number, suffix
+        place = f"{self._sheet.place}, cell {self._sheet.cell(entry.row, column).rpartition('!')[2]}"
+        shown = shorten(text, 40)
+        if readings(figure) != (None, None):
+            found = f'"{shown}" is not a number with "{self._mark}" as its decimal mark.'
+            raise InputError(place, found, "Correct the cell or the decimal mark.")
+        if isinstance(cell, date):
+            raise InputError(place, f"the {name} has been turned into the date {shown}.", "Type the figure again.")
+        if text.startswith(("#", "=", "Err:")) and len(text) > 1:
+            self._sheet.unsaved.add((entry.row, column))
+            self._unsaved_rows.add(entry.row)
+        elif name == "quantity" and unit_of(text):
+            return None, text
+        elif not re.search(r"[^\W_]", text) or text.casefold() in words.CURRENCY_SIGNS:
+            return None, ""
+        elif _is_item(entry) and not words.opens_with("total", text):
+            mistyped = re.search(r"\d", text) and sum(map(str.isalpha, text)) < 4
+            if mistyped or not isinstance(cell, str):
+                raise InputError(place, f'the {name} "{shown}" cannot be read as a number.', "Correct the cell.")
+            self._notes.add("words_for_figures", f'{self._sheet.cell(entry.row, column)} ("{shown}")')
+        return None, ""
+
+    def _check_formulas(self, entry: Entry) -> None:
+        if entry.row not in self._unsaved_rows:
+            return
+        offer = self._offer
+        for column in (offer.quantity, offer.price, offer.amount, *offer.parts):
+            if column is None or (entry.row, column) not in self._sheet.unsaved:
+                continue
+            cell = self._sheet.cell(entry.row, column)
+            has_product = entry.quantity is not None and entry.price is not None and not offer.parts
+            is_unpriced = column == offer.amount and entry.quantity is not None and offer.price is not None
+            is_label = entry.kind in ("total", "vat", "gross") or not (entry.code or entry.description or entry.unit)
+            if not (is_label or has_product or is_unpriced or entry.amount is not None):
+                found = f"the formula in {cell} has an error or was saved without its value."
+                raise InputError(self._sheet.place, found, RESAVE)
+            self._notes.add("unsaved", cell)
+
+    def _price(self, entry: Entry, row: Row, basis: Basis, suffixes: dict[str, str]) -> None:
+        quantity, price = entry.quantity, entry.price
+        entry.per = self._base * self._basis(entry, row, basis, suffixes)
+        if (holder := self._merged.get(entry.row)) is not None:
+            if holder != entry.row:
+                self._notes.add("merged", self._sheet.cell(entry.row, self._offer.column))
+                entry.price = None
+                return
+            if entry.amount is not None and quantity and price and quantity * price / entry.per != entry.amount:
+                entry.price = None
+        if entry.amount is not None or price is None:
+            if entry.amount and quantity and self._offer.price is None and not self._offer.parts:
+                entry.price = Decimal(f"{entry.amount * entry.per / quantity:.12g}")
+            return
+        if quantity is not None:
+            entry.amount = quantity * price / entry.per
+        elif basis.is_lump or not entry.unit:
+            entry.amount = price
+        elif price:
+            self._notes.add("no_quantity", self._sheet.cell(entry.row, self._offer.column))
+        entry.is_computed = self._offer.amount is not None and entry.row not in self._unsaved_rows
+
+    def _basis(self, entry: Entry, row: Row, basis: Basis, suffixes: dict[str, str]) -> Decimal:
+        """The quantity that the price is for."""
+        stated = suffixes.get("price") or ("" if self._per is None else row[self._per])
+        if stated != "" and stated != "%":
+            return self._stated_basis(entry, stated)
+        product = entry.quantity * entry.price if entry.quantity and entry.price else None
+        is_share = "%" in (entry.unit, stated, suffixes.get("quantity"))
+        per = Decimal(100) if is_share else basis.per if basis.per != 1 else per_in_words(entry.description)
+        if not per or not product:
+            return per if per and basis.per != 1 else ONE
+        if entry.amount:
+            if abs(product / per - entry.amount) < abs(product - entry.amount):
+                return per
+            if basis.per != 1:
+                entry.unit = f"{basis.per} {basis.unit}"
+            return ONE
+        if not (is_share or (basis.per != 1 and basis.is_sure)):
+            self._notes.add(
+                "per" if basis.per != 1 else "per_in_words", self._sheet.cell(entry.row, self._offer.column)
+            )
+        return per if is_share or basis.per != 1 else ONE
+
+    def _stated_basis(self, entry: Entry, stated: object) -> Decimal:
+        if (count := number_in(stated, self._mark)) is not None:
+            return count if count > 0 else ONE
+        basis = basis_of(re.sub(r"(?i)^(?:per |pr\.? |pro |je |por |/ ?)", "", text_of(stated)))
+        entry.unit = entry.unit or basis.unit
+        own, priced = unit_of(entry.unit), unit_of(basis.unit)
+        if own and priced and own.dimension == priced.dimension:
+            return basis.per * priced.size / own.size
+        return basis.per
+
+    def _time(self, entry: Entry, row: Row, basis: Basis, suffixes: dict[str, str]) -> None:
+        if self._timing is not None and (stated := text_of(row[self._timing])):
+            entry.timing = timing_in(stated)
+            if entry.timing is None:
+                self._notes.add("timing", f'{self._sheet.cell(entry.row, self._timing)} ("{shorten(stated, 30)}")')
+        elif basis.is_annual or (entry.quantity is None and any(map(timing_in, suffixes.values()))):
+            entry.timing = "annual"
+
+
+def texts_of(cells: list[object]) -> list[str]:
+    known = {cell: text_of(cell) for cell in set(cells)}
+    return list(map(known.__getitem__, cells))
+
+
+def codes_of(table: Table, body: range) -> list[str]:
+    if (column := table.columns.get("code")) is None:
+        return [""] * len(body)
+    cells = [row[column] for row in table.sheet.rows[body.start : body.stop]]
+    codes = texts_of(cells)
+    if table.sheet.shown and any(type(cell) in (float, int) for cell in cells):
+        for at, shown in table.sheet.shown(column).items():
+            if at in body:
+                codes[at - body.start] = shown
+    return codes
+
+
+def _may_be_labelled(description: str) -> bool:
+    return _is_label_word(description.partition(" ")[0])
+
+
+@lru_cache(maxsize=2**14)
+def _is_label_word(word: str) -> bool:
+    first = words.fold(word).partition(" ")[0]
+    return not first.isalpha() or first in words.first_words(*_LABEL_LISTS)
+
+
+def _is_item(entry: Entry) -> bool:
+    return bool(entry.unit) or any(figure is not None for figure in (entry.quantity, entry.price, entry.amount))
+
+
+def role_of(description: str) -> Role:
+    for role in ("alternative", "provisional"):
+        if words.opens_with(role, description):
+            return role
+    is_share = "%" in description and (
+        words.opens_with("markup", description) or words.opens_with("discount", description)
+    )
+    return "markup" if is_share else "normal"
+
+
+def _kind(entry: Entry, label: str, basis: Basis) -> Kind:
+    quantity, price, amount = entry.quantity, entry.price, entry.amount
+    is_total = (
+        words.opens_with("total", label) or words.closes_with("total", label) or words.says("carried", label)
+    ) and not words.says("not_total", label)
+    is_measured = bool(entry.unit) and (basis.is_lump or quantity is not None) and entry.unit != "%"
+    nothing_else = words.only_says(label, "total", "carried", "vat", "including", "excluding", "filler")
+    if words.says("vat", label) and (
+        nothing_else or (not is_measured and (is_total or words.opens_with("vat", label)))
+    ):
+        if words.says("including", label):
+            return "gross"
+        return "total" if words.says("excluding", label) else "vat"
+    multiplies = bool(quantity and price) and (amount is None or abs(quantity * price - amount) < 1)  # type: ignore[operator]
+    if (
+        is_total
+        and not multiplies
+        and (not is_measured or (nothing_else and bool(entry.description) and not entry.code))
+    ):
+        return "total"
+    if quantity is None and price is None and amount is None:
+        return (
+            "line"
+            if entry.unit and (entry.code or entry.description) and (basis.is_lump or unit_of(entry.unit))
+            else "words"
+        )
+    if not (entry.code or entry.description or is_measured or multiplies):
+        return "bare" if amount is not None or price is not None else "words"
+    if entry.unit or quantity is not None:
+        return "line"
+    return "bare" if amount or price else "words"

@@ -1,0 +1,97 @@
+"""Finds a table's header: under title rows, and over one row or two."""
+
+from dataclasses import dataclass
+
+from portfolio_optimiser._schedules import limits
+from portfolio_optimiser._schedules.numbers import values_of
+from portfolio_optimiser._schedules.sheet import Row, Sheet, text_of
+from portfolio_optimiser._schedules.words import Heading, heading_of
+
+FIGURES = frozenset({"quantity", "price", "amount", "cost"})
+_TELLING = FIGURES | {"code", "item", "description", "unit"}
+
+
+@dataclass(frozen=True)
+class Header:
+    top: int
+    start: int
+    """The first row below it. It equals `top` where the table has no header."""
+    titles: list[str]
+    headings: dict[int, Heading]
+    """By column."""
+
+    def columns(self, *roles: str) -> list[int]:
+        return [column for column, heading in self.headings.items() if heading.role in roles]
+
+    @property
+    def strength(self) -> int:
+        roles = {heading.role for heading in self.headings.values()} & _TELLING
+        return len(roles) + len(roles & FIGURES) if len(roles) > 1 and roles & FIGURES else 0
+
+
+def find_header(sheet: Sheet) -> Header | None:
+    """The first header that names quantities and prices, else the one that names most."""
+    best = None
+    for at in range(min(len(sheet.rows), limits.HEADER_WITHIN_ROWS)):
+        if not (header := header_at(sheet, at)):
+            continue
+        if not best or header.strength > best.strength:
+            best = header
+        if best.columns("quantity") and best.columns("price") and at >= best.top + 1:
+            break
+    return best
+
+
+def header_at(sheet: Sheet, at: int) -> Header | None:
+    if not (upper := _titles(sheet.rows[at])):
+        return None
+    header = Header(at, at + 1, upper, _headings(upper))
+    if header.headings and at + 1 < len(sheet.rows) and (lower := _titles(sheet.rows[at + 1])):
+        joined = _joined(at, upper, lower)
+        below = _headings(lower)
+        adds_figures = len(joined.columns(*FIGURES)) > len(header.columns(*FIGURES))
+        finishes_words = (
+            sum(
+                column in below and joined.headings.get(column) != header.headings.get(column)
+                for column in header.columns(*FIGURES, "unit")
+            )
+            > 0
+        )
+        is_title = sum(map(bool, upper)) < 2 or Header(at, at, lower, below).strength >= joined.strength
+        if (adds_figures or finishes_words) and not is_title and joined.strength >= header.strength:
+            return joined
+    return header if header.strength else None
+
+
+def _titles(row: Row) -> list[str] | None:
+    """The row's words, unless it holds figures. Years may head columns."""
+    titles = [text_of(cell) for cell in row]
+    figures = sum(
+        bool(values_of(cell)) and not (len(title) == 4 and title[:2] in ("19", "20"))
+        for cell, title in zip(row, titles, strict=True)
+        if title
+    )
+    exact = sum(heading.exact for heading in _headings(titles).values()) if figures else 0
+    return titles if any(titles) and (not figures or exact >= 3 + figures) else None
+
+
+def _headings(titles: list[str]) -> dict[int, Heading]:
+    return {column: heading for column, title in enumerate(titles) if title and (heading := heading_of(title))}
+
+
+def _joined(at: int, upper: list[str], lower: list[str]) -> Header:
+    titles = [f"{above} {below}".strip() for above, below in zip(upper, lower, strict=True)]
+    whole = {column: heading for column, heading in _headings(titles).items() if heading.exact}
+    return Header(at, at + 2, titles, _headings(upper) | _headings(lower) | whole)
+
+
+def implied_header(sheet: Sheet) -> Header | None:
+    """For a table whose header is missing or in another language: it ends above the first row with two figures."""
+    for at, row in enumerate(sheet.rows[: limits.HEADER_WITHIN_ROWS]):
+        figures = sum(bool(values_of(cell)) for cell in row if cell != "")
+        if figures >= 2 and figures < sum(cell != "" for cell in row):
+            for top in range(at - 1, -1, -1):
+                if (titles := _titles(sheet.rows[top])) and sum(map(bool, titles)) >= 3:
+                    return Header(top, top + 1, titles, _headings(titles))
+            return Header(0, 0, [""] * len(row), {})
+    return None

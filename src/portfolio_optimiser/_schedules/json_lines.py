@@ -1,0 +1,96 @@
+"""A schedule in JSON: objects under "lines", as the schedule command prints them."""
+
+from decimal import Decimal
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+from portfolio_optimiser._domain.base import Record
+from portfolio_optimiser._domain.errors import InputError
+from portfolio_optimiser._domain.files import read_data
+from portfolio_optimiser._domain.schedule import Line, Reading, Role, Schedule, Timing
+from portfolio_optimiser._schedules import limits
+from portfolio_optimiser._schedules.cells import basis_of
+from portfolio_optimiser._schedules.notes import Notes
+from portfolio_optimiser._schedules.sheet import text_of
+from portfolio_optimiser._schedules.style import stated_currency
+from portfolio_optimiser._schedules.sums import agrees
+
+SHAPE = 'Write {"lines": [{"code": "E01", "quantity": 300000, "unit_cost": 1.0}]}.'
+
+
+def _words(value: Any) -> Any:
+    return "" if value is None else text_of(value) if type(value) in (str, int, Decimal) else value
+
+
+Words = Annotated[str, BeforeValidator(_words)]
+Figure = Annotated[
+    Decimal, Field(allow_inf_nan=False, gt=-limits.LARGEST_NUMBER, lt=limits.LARGEST_NUMBER, decimal_places=40)
+]
+
+
+class _Written(Record):
+    """Unknown fields are refused, since a misspelt "unit_cost" would change the total."""
+
+    id: Words = ""
+    code: Words = ""
+    description: Words = ""
+    unit: Words = ""
+    quantity: Figure | None = None
+    unit_cost: Figure | None = None
+    amount: Figure | None = None
+    per: Annotated[Figure, Field(ge=Decimal("1e-9"))] = Decimal(1)
+    section: Words = ""
+    timing: Timing | None = None
+    role: Role = "normal"
+    in_total: bool | None = None
+    source: Words = ""
+
+
+class _File(BaseModel):
+    model_config = ConfigDict(defer_build=True)
+
+    lines: list[_Written] = Field(min_length=1)
+    currency: Words = ""
+    total: Figure | None = None
+
+
+def read_json(path: Path, reading: Reading) -> Schedule:
+    content = read_data(path)
+    try:
+        written = _File.model_validate({"lines": content} if isinstance(content, list) else content)
+    except ValidationError as error:
+        raise InputError.invalid(path, error, SHAPE) from error
+    notes = Notes()
+    lines = tuple(_line(line, index, reading, notes) for index, line in enumerate(written.lines))
+    if len({line.id for line in lines}) < len(lines):
+        raise InputError(path, "two lines have the same id.", "Give each its own, or leave all ids out.")
+    counted = Schedule(lines).total
+    if written.total is not None and not agrees(written.total, counted, len(lines)):
+        notes.say("differs", place="total", label="", stated=written.total, counted=counted)
+    for line in lines if counted else ():
+        if line.amount is None and line.unit_cost is None:
+            notes.add("no_price", line.source)
+    currency = stated_currency(written.currency.upper(), reading, str(path))
+    return Schedule(lines, currency, notes.sentences(), understood=("A JSON schedule.",))
+
+
+def _line(written: _Written, index: int, reading: Reading, notes: Notes) -> Line:
+    amount, basis, source = written.amount, basis_of(written.unit), written.source or f"lines[{index}]"
+    if amount is None and written.unit_cost is not None:
+        if written.quantity is not None:
+            amount = written.quantity * written.unit_cost / written.per
+        elif basis.is_lump or not written.unit:
+            amount = written.unit_cost
+        else:
+            notes.add("no_quantity", source)
+    settled = {
+        "id": written.id or f"L{index + 1}",
+        "unit": basis.unit if basis.is_annual else written.unit,
+        "amount": amount,
+        "timing": written.timing or ("annual" if basis.is_annual else reading.timing or "one_off"),
+        "in_total": written.role != "alternative" if written.in_total is None else written.in_total,
+        "source": source,
+    }
+    return Line(**dict(written) | settled)

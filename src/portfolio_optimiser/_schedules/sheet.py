@@ -1,0 +1,80 @@
+"""A grid of cells, whatever file it came from."""
+
+import unicodedata
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from decimal import Decimal
+from typing import Any
+
+from portfolio_optimiser._domain.errors import InputError
+from portfolio_optimiser._schedules import limits
+
+Row = list[Any]
+"""Text, floats and dates. An empty cell is an empty string."""
+Position = tuple[int, int]
+"""A row and a column, from zero."""
+
+MOST_NAMED = 5
+
+
+@dataclass
+class Sheet:
+    name: str
+    """Empty for a text file."""
+    place: str
+    rows: list[Row]
+    """All of one width."""
+    hidden: bool = False
+    merges: Sequence[tuple[Position, Position]] = ()
+    unsaved: set[Position] = field(default_factory=set)
+    """Formulas with an error or no saved value."""
+    shown: Callable[[int], dict[int, str]] | None = None
+    """For a column, its formatted numbers as the spreadsheet shows them, by row."""
+
+    def cell(self, row: int, column: int) -> str:
+        return f"{self.prefix}{letter(column)}{row + 1}"
+
+    @property
+    def prefix(self) -> str:
+        return f"{self.name}!" if self.name else ""
+
+    def cells(self, rows: Sequence[int], column: int) -> str:
+        return listed([self.cell(row, column) for row in rows[:MOST_NAMED]], len(rows))
+
+
+def listed(names: Sequence[str], count: int | None = None) -> str:
+    more = (count or len(names)) - MOST_NAMED
+    return ", ".join(names[:MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")
+
+
+def letter(column: int) -> str:
+    return (letter(column // 26 - 1) if column >= 26 else "") + chr(ord("A") + column % 26)
+
+
+def column_of(letters: str) -> int:
+    return sum((ord(sign) - ord("@")) * 26**at for at, sign in enumerate(reversed(letters.upper()))) - 1
+
+
+def text_of(cell: object) -> str:
+    """The cell as one line of text."""
+    if isinstance(cell, str):
+        if cell.startswith('="') and cell.endswith('"'):  # How exports keep Excel from turning a code into a number.
+            cell = cell[2:-1]
+        if not cell.isascii():
+            cell = unicodedata.normalize("NFC", cell.replace("\u200b", "").replace("\ufeff", ""))
+        return " ".join(cell.split())
+    if isinstance(cell, float):
+        return format(Decimal(f"{cell:.15g}"), "f")
+    return cell.isoformat() if isinstance(cell, date) else str(cell)
+
+
+def check_extent(place: str, height: int, width: int) -> None:
+    for size, limit, what in (
+        (height, limits.MOST_ROWS, "rows"),
+        (width, limits.MOST_COLUMNS, "columns"),
+        (height * width, limits.MOST_CELLS, "cells"),
+    ):
+        if size > limit:
+            found = f"spans {size:,} {what}, over the limit of {limit:,}."
+            raise InputError(place, found, "Clear stray cells far from the table, or split the file.")

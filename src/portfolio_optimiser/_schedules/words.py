@@ -1,0 +1,104 @@
+"""What the words in a header or a label mean. The lists are in words.toml."""
+
+import re
+import tomllib
+import unicodedata
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+_LISTS = tomllib.loads(Path(__file__).with_name("words.toml").read_text(encoding="utf-8"))
+CURRENCIES: list[str] = _LISTS["currencies"]
+CURRENCY_SIGNS: dict[str, str] = _LISTS["currency_signs"]
+LONGEST_HEADING = 120
+
+_LETTERS = str.maketrans({"ø": "o", "æ": "ae", "%": " % ", "#": " # "})
+
+
+class Heading(NamedTuple):
+    role: str
+    exact: bool
+    """The heading is the listed phrase and no more."""
+    rank: int
+    """The phrase's place in its list. Lower is more telling."""
+
+
+@lru_cache(maxsize=2**14)
+def fold(text: str) -> str:
+    """Lower-case words without accents or punctuation."""
+    letters = unicodedata.normalize("NFKD", text.casefold().translate(_LETTERS))
+    return " ".join(re.findall(r"[^\W_]+|[%#]", re.sub("[\u0300-\u036f]", "", letters)))
+
+
+def _phrases(written: str) -> list[str]:
+    return [fold(phrase) for phrase in written.split(",") if phrase.strip()]
+
+
+@cache
+def _headings() -> dict[str, tuple[str, int]]:
+    lists = _LISTS["headings"].items()
+    return {word.replace(" ", ""): (role, rank) for role, words in lists for rank, word in enumerate(_phrases(words))}
+
+
+@lru_cache(maxsize=2**12)
+def heading_of(text: str) -> Heading | None:
+    """The role of the longest listed phrase in the text."""
+    if len(text) > LONGEST_HEADING:
+        return None
+    words = fold(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text)).split()
+    if known := _headings().get("".join(words)):
+        return Heading(known[0], True, known[1])
+    if len(words) > 8:
+        return None
+    runs = ("".join(words[at : at + size]) for size in (4, 3, 2, 1) for at in range(len(words) - size + 1))
+    found = [_headings()[run] for run in runs if run in _headings() and len(run) > 2]
+    # In "Item total" and "Cost code" the first word only says whose total or code it is.
+    found = [known for known in found if known[0] not in ("item", "cost")] or found
+    if not found:
+        return None
+    role, rank = found[0]
+    if role in ("unit", "quantity", "cost") and says("per_unit", text):
+        role = "price"
+    return Heading(role, False, rank)
+
+
+@cache
+def _pattern(name: str) -> str:
+    return "|".join(re.escape(phrase) for phrase in sorted(_phrases(_LISTS["labels"][name]), key=len, reverse=True))
+
+
+@cache
+def _compiled(template: str, name: str) -> re.Pattern[str]:
+    return re.compile(template.format(_pattern(name)))
+
+
+def says(name: str, text: str) -> bool:
+    """Whether a phrase of that list stands in the text."""
+    return bool(_compiled(r"(?<!\S)(?:{})(?!\S)", name).search(fold(text[:300])))
+
+
+def opens_with(name: str, text: str) -> bool:
+    """Whether the text begins with a phrase of that list, after any numbering."""
+    return bool(_compiled(r"[\d %]*(?:{})(?!\S)", name).match(fold(text[:300])))
+
+
+def closes_with(name: str, text: str) -> bool:
+    return bool(_compiled(r"(?<!\S)(?:{})[\d %]*(?: \w)?$", name).search(fold(text[-300:])))
+
+
+def only_says(text: str, *names: str) -> bool:
+    """Whether the text has no words but figures and the phrases of those lists."""
+    rest = fold(text[:300])
+    for name in names:
+        rest = _compiled(r"(?<!\S)(?:{})(?!\S)", name).sub("", rest)
+    return not re.search(r"[^\W\d]{2}", rest)
+
+
+@cache
+def first_words(*names: str) -> frozenset[str]:
+    return frozenset(phrase.split()[0] for name in names for phrase in _phrases(_LISTS["labels"][name]))
+
+
+def currencies_in(text: str) -> set[str]:
+    codes = {word for word in re.findall(r"(?<![A-Za-z])[A-Z]{3}(?![A-Za-z])", text) if word in CURRENCIES}
+    return codes or {code for sign, code in CURRENCY_SIGNS.items() if code and sign in text}

@@ -1,0 +1,86 @@
+"""Spreadsheets. Calamine gives the values, and the package's own XML gives what calamine leaves out."""
+
+import io
+import zipfile
+import zlib
+
+from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from portfolio_optimiser._domain.errors import InputError
+from portfolio_optimiser._schedules import limits
+from portfolio_optimiser._schedules.packages import ods_sheets, xlsx_sheets
+from portfolio_optimiser._schedules.sheet import Sheet, check_extent, listed
+
+_DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, RuntimeError, OSError)
+
+
+def read_workbook(raw: bytes, place: str, wanted: tuple[str, ...]) -> list[Sheet]:
+    """The sheets with those names, or all of them."""
+    try:
+        return _read(raw, place, wanted)
+    except BaseException as error:
+        # A panic in calamine's Rust arrives as a BaseException that cannot be imported.
+        if not isinstance(error, _DAMAGE) and type(error).__name__ != "PanicException":
+            raise
+        found = "is damaged, has a password, or is not a workbook."
+        raise InputError(place, found, "Open it and save it again as XLSX, without a password.") from error
+
+
+def _read(raw: bytes, place: str, wanted: tuple[str, ...]) -> list[Sheet]:
+    inspected = _inspect(raw, place) if raw.startswith(b"PK") else {}
+    book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
+    known = {about.name: about for about in book.sheets_metadata if about.typ == SheetTypeEnum.WorkSheet}
+    if len(known) > limits.MOST_SHEETS:
+        raise InputError(place, f"has more than the limit of {limits.MOST_SHEETS} sheets.", "Split the file.")
+    sheets = []
+    cells = 0
+    for name in dict.fromkeys(_named(name, list(known), place) for name in wanted or known):
+        source = book.get_sheet_by_name(name)
+        sheet = inspected.get(name) or Sheet(name, "", [])
+        sheet.place, sheet.hidden = f'{place}, sheet "{name}"', known[name].visible != SheetVisibleEnum.Visible
+        if source.end:
+            check_extent(sheet.place, source.end[0] + 1, source.end[1] + 1)
+            if (cells := cells + (source.end[0] + 1) * (source.end[1] + 1)) > limits.MOST_CELLS:
+                found = f"its sheets span over the limit of {limits.MOST_CELLS:,} cells."
+                raise InputError(place, found, "Choose fewer with --sheet.")
+            sheet.rows = source.to_python(skip_empty_area=False)
+        sheet.merges = source.merged_cell_ranges or sheet.merges
+        _blank_unseen(sheet)
+        sheets.append(sheet)
+    return sheets
+
+
+def _inspect(raw: bytes, place: str) -> dict[str, Sheet]:
+    archive = zipfile.ZipFile(io.BytesIO(raw))
+    if (size := sum(part.file_size for part in archive.infolist())) > limits.LARGEST_UNPACKED:
+        found = f"unpacks to {size:,} bytes, over the limit of {limits.LARGEST_UNPACKED:,}."
+        raise InputError(place, found, "Split the file.")
+    names = set(archive.namelist())
+    if "content.xml" in names:
+        return ods_sheets(archive, place)
+    return xlsx_sheets(archive, place) if "xl/workbook.xml" in names else {}
+
+
+def _named(wanted: str, names: list[str], place: str) -> str:
+    alike = [name for name in names if name.strip().casefold() == wanted.strip().casefold()]
+    if wanted not in names and len(alike) != 1:
+        shown = listed([f'"{name}"' for name in names]) if len(names) > 30 else ", ".join(f'"{n}"' for n in names)
+        raise InputError(place, f'has no sheet "{wanted}".', f"Its sheets are {shown}.")
+    return wanted if wanted in names else alike[0]
+
+
+def _blank_unseen(sheet: Sheet) -> None:
+    """Values under a merged cell and placeholders for formula results are not the file's figures."""
+    rows = sheet.rows
+    width = len(rows[0]) if rows else 0
+    room = len(rows) * width
+    for (top, left), (bottom, right) in sheet.merges:
+        for row in range(top, min(bottom + 1, len(rows))):
+            start, end = left + (row == top), min(right + 1, width)
+            if (room := room - max(end - left, 1)) < -len(rows) * len(sheet.merges[:100]):
+                raise ValueError("merged cells overlap")
+            if start < end:
+                rows[row][start:end] = [""] * (end - start)
+    for row, column in sheet.unsaved:
+        if row < len(rows) and column < width:
+            rows[row][column] = ""
