@@ -9,15 +9,7 @@ from portfolio_optimiser._domain.base import Number, Record
 from portfolio_optimiser._domain.schedule import Timing
 from portfolio_optimiser._domain.text import Text
 
-
-def _in_quotes(code: object) -> object:
-    if isinstance(code, int | float):
-        raise ValueError("put the code in quotes, since YAML reads 53.10 as the number 53.1")
-    return code
-
-
 Word = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
-Code = Annotated[Word, BeforeValidator(_in_quotes)]
 Wording = Annotated[Text, BeforeValidator(lambda written: {"en": written} if isinstance(written, str) else written)]
 Size = Annotated[Number, Field(ge=0, le=10**12)]
 Years = Annotated[int, Field(ge=1, le=200)]
@@ -63,7 +55,7 @@ class EnergySaving(Bounds):
 
 
 class Recipe(Record):
-    codes: tuple[Code, ...] = ()
+    codes: tuple[Word, ...] = ()
     words: tuple[Word, ...] = ()
     unless: tuple[Word, ...] = ()
     units: tuple[Word, ...] = ()

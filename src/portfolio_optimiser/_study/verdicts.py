@@ -166,5 +166,6 @@ def _require_a_fit(written: WrittenVerdict, finding: Finding) -> None:
         if finding.valuation is None:
             fix = "Enter the change as an idea of your own, through `propose`."
             raise InputError(place, f"it has no saving, so it takes no {name} amount.", fix)
-        if not 0 <= amount <= (most := finding.valuation.affected_cost):
+        most = finding.valuation.affected_cost
+        if not 0 <= amount <= most:
             raise InputError(place, f"the {name} saving is {amount}.", f"Give 0 to {most}, its affected cost.")
