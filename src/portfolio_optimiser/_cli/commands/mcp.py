@@ -1,0 +1,39 @@
+"""`mcp`: serve a project to an assistant."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
+
+from portfolio_optimiser._cli import options as shared
+from portfolio_optimiser._cli.app import app
+
+
+@app.command()
+def mcp(
+    file: Annotated[
+        Path | None, Argument(metavar="[FILE]", help="A schedule or project. [default: that of the latest run]")
+    ] = None,
+    bundle_dirs: shared.BundleDirs = None,
+    docs_dirs: shared.DocsDirs = None,
+    reference_prices: shared.ReferencePrices = None,
+    outbox_dir: shared.OutboxDir = None,
+) -> None:
+    """Let an assistant propose savings, over the Model Context Protocol on standard input and output."""
+    from portfolio_optimiser._domain.home import Home
+    from portfolio_optimiser._mcp import create_server
+    from portfolio_optimiser._study.assisting import Assisting, latest_project
+    from portfolio_optimiser._study.projects import extend, load_project
+    from portfolio_optimiser._study.settings import run_options
+
+    named, from_file = load_project(file) if file else (None, {})
+    options = run_options(
+        {key: from_file.get(key) for key in ("outbox_dir", "verdict_dir")}, {"outbox_dir": outbox_dir}
+    )
+    home = Home.from_environment()
+
+    def open_project() -> Assisting:
+        sources = {"bundles": bundle_dirs, "documents": docs_dirs, "reference_prices": reference_prices}
+        return Assisting(extend(named or latest_project(home), **sources), options, home)
+
+    create_server(open_project).run("stdio")
