@@ -1,8 +1,11 @@
 """Where this installation keeps its database and caches."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from platformdirs import user_data_path
 
@@ -17,6 +20,12 @@ class Home:
     def from_environment(cls) -> "Home":
         folder = os.environ.get("PORTFOLIO_HOME") or user_data_path("portfolio-optimiser", appauthor=False)
         return cls(Path(folder).expanduser().resolve(), os.environ.get("PORTFOLIO_DATABASE_URL", ""))
+
+    @contextmanager
+    def with_scratch_records(self) -> Iterator["Home"]:
+        """The same profiles and caches with a throw-away database, for runs that must stay out of the ledger."""
+        with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+            yield Home(self.folder, f"sqlite:///{Path(scratch) / 'records.sqlite'}")
 
     @property
     def cache(self) -> Path:

@@ -13,8 +13,6 @@ from portfolio_optimiser._cli.output import progress, show, show_json
 @app.command()
 def demo(outbox_dir: OutboxDir = None, as_json: AsJson = False) -> None:
     """Study two invented projects, with no key and no network."""
-    from tempfile import TemporaryDirectory
-
     from portfolio_optimiser._cli.summary import show_result
     from portfolio_optimiser._domain.home import Home
     from portfolio_optimiser._study.examples import example_projects
@@ -23,11 +21,10 @@ def demo(outbox_dir: OutboxDir = None, as_json: AsJson = False) -> None:
     from portfolio_optimiser._study.settings import run_options
 
     options, results = run_options({"outbox_dir": outbox_dir}), []
-    # Invented savings must not enter the user's own ledger, so the demo has a home of its own.
-    with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+    with Home.from_environment().with_scratch_records() as home:
         for path in example_projects():
             with progress() as doing:
-                results.append(start(load_project(path)[0], options, Home(Path(scratch)), progress=doing))
+                results.append(start(load_project(path)[0], options, home, progress=doing))
             if not as_json:
                 show_result(results[-1], options.outbox_dir / results[-1].run_id)
                 show()
