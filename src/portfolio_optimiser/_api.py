@@ -1,0 +1,111 @@
+"""The Python door. Like the command line, it keeps its records in PORTFOLIO_HOME."""
+
+from collections.abc import Mapping, Sequence
+from decimal import Decimal
+from os import PathLike
+from pathlib import Path
+
+from portfolio_optimiser import _schedules
+from portfolio_optimiser._domain.errors import InputError
+from portfolio_optimiser._domain.finding import Decision, Finding
+from portfolio_optimiser._domain.home import Home
+from portfolio_optimiser._domain.project import Project
+from portfolio_optimiser._domain.result import Result
+from portfolio_optimiser._domain.schedule import Schedule
+from portfolio_optimiser._domain.verdict import Verdict
+from portfolio_optimiser._gate import ClaimRuling
+from portfolio_optimiser._store import Store
+from portfolio_optimiser._study import claims, runs, verdicts
+from portfolio_optimiser._study.projects import extend, load_project
+from portfolio_optimiser._study.settings import run_options
+
+__all__ = [
+    "ClaimRuling",
+    "Finding",
+    "InputError",
+    "Result",
+    "Schedule",
+    "Verdict",
+    "read_schedule",
+    "record_verdict",
+    "resume",
+    "run",
+    "validate",
+]
+
+File = str | PathLike[str]
+
+
+def read_schedule(file: File, *, sheet: str | None = None, price_column: str | None = None) -> Schedule:
+    """Read a schedule, or the schedule of a project file. Raises `InputError` where it is bad or ambiguous."""
+    project = _with_reading(load_project(Path(file))[0], sheet, price_column)
+    return _schedules.read_schedule(project.schedule, project.reading)
+
+
+def run(
+    file: File,
+    *,
+    bundle_dirs: Sequence[File] = (),
+    docs_dirs: Sequence[File] = (),
+    reference_prices: Sequence[File] = (),
+    sheet: str | None = None,
+    price_column: str | None = None,
+    outbox_dir: File | None = None,
+    run_id: str | None = None,
+    profile: str | None = None,
+    model: str | None = None,
+    base_url: str | None = None,
+    max_tokens: int | None = None,
+    max_cost: Decimal | None = None,
+) -> Result:
+    """Study a schedule, a project file or a bundle, and write its report to the outbox.
+
+    It blocks until the run ends; from async code, call it in a thread. Other settings go in the project file.
+    """
+    project, from_file = load_project(Path(file))
+    project = extend(project, bundles=bundle_dirs, documents=docs_dirs, reference_prices=reference_prices)
+    given = {
+        "outbox_dir": None if outbox_dir is None else Path(outbox_dir),
+        "profile": profile,
+        "model": model,
+        "base_url": base_url,
+        "max_tokens": max_tokens,
+        "max_cost": max_cost,
+    }
+    project, options = _with_reading(project, sheet, price_column), run_options(from_file, given)
+    return runs.start(project, options, Home.from_environment(), run_id=run_id)
+
+
+def resume(run_id: str, *, max_tokens: int | None = None, max_cost: Decimal | None = None) -> Result:
+    """Carry on a run that was stopped, parked or interrupted, with higher caps if they are given."""
+    return runs.resume(run_id, Home.from_environment(), max_tokens=max_tokens, max_cost=max_cost)
+
+
+def validate(claim: Mapping[str, object], cost_baseline: File, *, bundle_dirs: Sequence[File] = ()) -> ClaimRuling:
+    """Check a claim, given as parsed JSON, against a schedule or a project file. A refusal is a result."""
+    project = extend(load_project(Path(cost_baseline))[0], bundles=bundle_dirs)
+    return claims.validate(claim, project, Home.from_environment())[0]
+
+
+def record_verdict(
+    run_id: str,
+    finding_id: str,
+    decision: Decision,
+    *,
+    rationale: str,
+    reviewer: str,
+    adjusted_saving: Decimal | None = None,
+    realised_saving: Decimal | None = None,
+) -> Verdict:
+    """Record an expert's ruling on a finding. It supersedes earlier ones, and later runs learn from it."""
+    store = Store.open(Home.from_environment())
+    amounts = {"adjusted_saving": adjusted_saving, "realised_saving": realised_saving}
+    return verdicts.record_verdict(store, run_id, finding_id, decision, rationale, reviewer, **amounts)
+
+
+def _with_reading(project: Project, sheet: str | None, price_column: str | None) -> Project:
+    reading = project.reading
+    columns = reading.columns | ({"price": price_column.upper()} if price_column else {})
+    return extend(
+        project, reading=dict(reading) | {"sheets": (sheet,) if sheet else reading.sheets, "columns": columns}
+    )
