@@ -1,11 +1,14 @@
 """The reference prices in one currency, with what was learned from them."""
 
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from portfolio_optimiser._domain.figure import Comparable
 from portfolio_optimiser._prices.features import features
@@ -24,6 +27,18 @@ MOST_BIDS = 5000
 MOST_PROJECTS = 0.5
 
 
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()
+
+
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """The matrices are small. On a busy machine, threads that wait for each other make them ten times slower."""
+    with _thread_pools().limit(limits=1):
+        yield
+
+
 @dataclass(frozen=True)
 class History:
     table: Table
@@ -32,7 +47,8 @@ class History:
 
     @classmethod
     def learned_from(cls, table: Table) -> "History":
-        forecaster, trial = learn(table.newest(MOST_ROWS, MOST_BIDS))
+        with _one_thread():
+            forecaster, trial = learn(table.newest(MOST_ROWS, MOST_BIDS))
         if forecaster or trial is None:
             return cls(table, forecaster)
         said = (
@@ -46,7 +62,8 @@ class History:
         """For each row, the rival's rate over its own at PROBABILITIES."""
         if self.forecaster is None or not len(bid) or not len(self._recent[0].rows):
             return None
-        return self.forecaster.ratios(features(bid, *self._recent))
+        with _one_thread():
+            return self.forecaster.ratios(features(bid, *self._recent))
 
     def tracks_the_job(self, item: int) -> bool:
         """A lump sum that most projects carry, such as mobilisation, can be compared as a share of the bid."""
