@@ -35,6 +35,13 @@ class Concept:
     def is_stale(self, now: datetime) -> bool:
         return self.stale_after is not None and now >= self.stale_after
 
+    def page_at(self, offset: int) -> int | None:
+        """The page of the source on which this place in the body stands."""
+        starts = self.fields.get("page_starts")
+        pairs = [(str(start), str(page)) for page, start in starts.items()] if isinstance(starts, Mapping) else []
+        turns = [(int(at), int(page)) for at, page in pairs if all(n.isdecimal() and len(n) < 10 for n in (at, page))]
+        return max((turn for turn in turns if turn[0] <= offset), default=(0, self.page))[1]
+
     @property
     def is_verdict(self) -> bool:
         return self.type.casefold() == "verdict"

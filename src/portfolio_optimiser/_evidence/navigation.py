@@ -105,14 +105,14 @@ class Navigator:
         if concept.verified_by:
             notes.append(f"Verified by {shorten(', '.join(concept.verified_by), 60)}.")
         lines += [" ".join(notes)] if notes else []
-        room = LONGEST_ANSWER - PART - 150
-        for label, related in ("Under", self._library.parents(concept)), ("Above", self._library.children(concept)):
+        library, room = self._library, LONGEST_ANSWER - PART - 150
+        for label, related in ("Parents", library.parents(concept)), ("Children", library.children(concept)):
             names = [self._name(other) for other in related[:8]]
             while names and len("\n".join(lines)) + len(", ".join(names)) + 40 > room:
                 names.pop()
             if related:
                 more = [f"{len(related) - len(names):,} not named"] if len(names) < len(related) else []
-                lines.append(f"{'Parents' if label == 'Under' else 'Children'}: {', '.join(names + more)}")
+                lines.append(f"{label}: {', '.join(names + more)}")
         return "\n".join(lines)
 
     def _rows(self, bundles: Sequence[str], folder: str) -> list[str]:

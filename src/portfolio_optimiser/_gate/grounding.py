@@ -43,7 +43,7 @@ class Passage:
             sentence=self.text[start:end].strip(),
             context=self.text[max(start - CONTEXT_REACH, 0) : end + CONTEXT_REACH].strip(),
             resource=concept.resource,
-            page=concept.page,
+            page=concept.page_at(self.span[0]) if self.text == concept.body else concept.page,
             verified_by=concept.verified_by,
         )
 

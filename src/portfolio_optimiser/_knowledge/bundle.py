@@ -4,10 +4,11 @@ import re
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from portfolio_optimiser._domain.base import digest
 from portfolio_optimiser._domain.concept import Concept
 from portfolio_optimiser._domain.options import Progress
 from portfolio_optimiser._knowledge.cache import made_once, place_for
@@ -15,7 +16,9 @@ from portfolio_optimiser._knowledge.catalogue import Catalogue, Entry, write_cat
 from portfolio_optimiser._knowledge.folder import list_files
 
 if TYPE_CHECKING:
+    from portfolio_optimiser._knowledge.encoder import Encoder
     from portfolio_optimiser._knowledge.index import Index
+    from portfolio_optimiser._knowledge.meanings import Meanings
 
 MOST_WARNINGS = 5
 WORTH_ANNOUNCING = 200
@@ -45,6 +48,7 @@ class Bundle:
         files = [file for file in listing.files if file.is_concept]
         self.name = name
         self._visible = visible
+        self._meanings: Meanings | None = None
         self._progress = progress if len(files) >= WORTH_ANNOUNCING else lambda _: None
         self._place = place_for(folder.resolve(), files, cache)
 
@@ -87,7 +91,27 @@ class Bundle:
             self._progress(f"Indexing {self.name} for search")
             write_index(self.catalogue, place)
 
-        return Index(made_once(self._place / "words", write), self.info.language)
+        return Index(made_once(self._place / "words", write))
+
+    def meanings(self, encoder: "Encoder") -> "Meanings":
+        from portfolio_optimiser._knowledge.meanings import Meanings, write_meanings
+
+        if self._meanings is None:
+            store = self._place.with_name(f"{digest(self.info.folder.resolve(), encoder.name)}.vectors")
+            write = partial(write_meanings, self.catalogue, encoder, store, self._progress)
+            self._meanings = Meanings(made_once(self._place / f"meanings-{encoder.name}", write))
+        return self._meanings
+
+    @cached_property
+    def document_names(self) -> str:
+        """What the documents in it are called, one name a line: its folders, and the concepts that have no parent."""
+        names = {self.name}
+        for entry in self.entries.values():
+            *folders, file = entry.path.split("/")
+            names.update(folders)
+            if not entry.parent and entry.type.casefold() != "measure":
+                names.update((file, entry.code, entry.title))
+        return "\n".join(names)
 
     def _grouped(self, key_of: Callable[[Entry], str]) -> dict[str, list[int]]:
         groups = defaultdict(list)

@@ -15,15 +15,15 @@ from portfolio_optimiser._domain.base import plain
 from portfolio_optimiser._domain.concept import Concept
 from portfolio_optimiser._knowledge import frontmatter
 
-STATUSES = ("draft", "stable", "deprecated")
-
 _HEADING = re.compile(r"#{1,6}[ \t]+(.{1,300})$", re.M)
+_LINK = re.compile(r"\]\((?:<([^<>\n]{1,500})>|([^()\s]{1,500}))")
+_CODE = re.compile(r"```.*?(?:```|\Z)|`[^`\n]{1,500}`", re.S)
 _NUMBERED = re.compile(r"(?:section\s+(\d[\d.]*\d|\d)|(§\s*\d[\d.-]*\d|§\s*\d)|(\d+(?:\.\d+)+))\b", re.I)
 
 
 def parse_concept(bundle: str, path: str, text: str) -> tuple[Concept, list[str]]:
     """Any text gives a concept. The problems say what did not conform, and what was done about it."""
-    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    text = normalised(text)
     problems: list[str] = []
     try:
         found, body = frontmatter.split(text)
@@ -48,7 +48,7 @@ def parse_concept(bundle: str, path: str, text: str) -> tuple[Concept, list[str]
         code=_text(fields.get("code")) or (numbered[numbered.lastindex or 0] if numbered else ""),
         parent=link_target(path, _text(fields.get("parent"))) or "",
         tags=_tags(fields.get("tags")),
-        status=_status(fields.get("status"), problems),
+        status=_text(fields.get("status")).lower() or "stable",
         stale_after=_instant(fields.get("stale_after"), problems),
         verified_by=_verifiers(fields.get("verified")),
         resource=_text(fields.get("resource")),
@@ -56,6 +56,11 @@ def parse_concept(bundle: str, path: str, text: str) -> tuple[Concept, list[str]
         fields=fields,
     )
     return concept, problems
+
+
+def normalised(text: str) -> str:
+    """Without a byte-order mark, and with one kind of line end."""
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def link_target(source: str, link: str) -> str | None:
@@ -67,6 +72,13 @@ def link_target(source: str, link: str) -> str | None:
     return None if f"{target}/".startswith("../") else target.removesuffix(".md")
 
 
+def links_in(source: str, text: str) -> list[str]:
+    """The paths in the bundle that the text's links to markdown files name, whether or not they exist."""
+    links = (found[1] or found[2] for found in _LINK.finditer(_CODE.sub("", text)))
+    targets = (link_target(source, link) for link in links if link.partition("#")[0].endswith(".md"))
+    return list(dict.fromkeys(filter(None, targets)))
+
+
 def _text(value: object) -> str:
     if isinstance(value, bool):
         return str(value).lower()
@@ -76,14 +88,6 @@ def _text(value: object) -> str:
 def _tags(value: object) -> tuple[str, ...]:
     items = value.split(",") if isinstance(value, str) else value if isinstance(value, list) else []
     return tuple(filter(None, map(_text, items)))
-
-
-def _status(value: object, problems: list[str]) -> str:
-    status = _text(value).lower() or "stable"
-    if status not in STATUSES:
-        problems.append(f"`status` is {status[:40]!r}, not draft, stable or deprecated; read as draft")
-        return "draft"
-    return status
 
 
 def _instant(value: object, problems: list[str]) -> datetime | None:

@@ -1,43 +1,126 @@
-"""The search index of one bundle."""
+"""The word index of one bundle, on tantivy.
 
+It has three parts. `passages` holds the text in stretches, the first under its heading path, so that a long concept is
+found by the stretch that matters. `titles` holds each title, and `outlines` the captions within long concepts.
+"""
+
+import math
+from collections.abc import Container, Iterable, Mapping, Sequence
+from functools import lru_cache
+from itertools import chain, pairwise
 from pathlib import Path
 
 import tantivy
 from tantivy import Occur, Query
 
+from portfolio_optimiser._knowledge.cache import damaged
 from portfolio_optimiser._knowledge.catalogue import Catalogue
-from portfolio_optimiser._knowledge.languages import grams, languages
+from portfolio_optimiser._knowledge.languages import Language, grams, languages
+from portfolio_optimiser._knowledge.passages import captions, heading_path, searchable_text, stretches
+
+WORDS_A_PASSAGE = 150
+LONG = 3
+"""A concept of more passages than this has subjects that its title does not name."""
+PADDING = 15
+"""Filler terms in every passage. tantivy's BM25 has no setting for length, and favours fragments too much."""
+COMMON_PIECE = 0.15
+"""A piece of a word that is in more of the passages than this takes time and tells nothing."""
+PIECES_A_WORD = 6
+WRITER_MEMORY = 60_000_000
+FIELDS = ("words", "pairs", "grams")
+
+Terms = Mapping[tuple[str, str], float]
+"""A weight for each field and term."""
+
+
+def terms_of(texts: Iterable[str], language: Language) -> dict[str, list[str]]:
+    """Stems, pairs of neighbouring stems, and in a language of compounds the pieces of words."""
+    terms: dict[str, list[str]] = {field: [] for field in FIELDS}
+    for text in texts:
+        words = language.content_words(text)
+        stems = list(map(language.stem, words))
+        terms["words"] += stems
+        terms["pairs"] += map("_".join, pairwise(stems))
+        if language.compounds:
+            terms["grams"] += chain.from_iterable(map(grams, words))
+    return terms
 
 
 def write_index(catalogue: Catalogue, place: Path) -> None:
+    language = languages()[catalogue.language]
+    with (
+        _writer(place / "passages") as passages,
+        _writer(place / "titles") as titles,
+        _writer(place / "outlines") as outlines,
+    ):
+        for entry in catalogue.entries:
+            text = searchable_text(entry, catalogue)
+            first, *rest = stretches(text, WORDS_A_PASSAGE)
+            for texts in [(heading_path(entry, catalogue), first), *((part,) for part in rest)]:
+                passages.add_document(_document(entry.number, terms_of(texts, language), PADDING))
+            titles.add_document(_document(entry.number, terms_of([entry.title], language)))
+            if len(rest) >= LONG:
+                outlines.add_document(_document(entry.number, terms_of([entry.title, *captions(text)], language)))
+
+
+def _writer(place: Path) -> tantivy.IndexWriter:
     builder = tantivy.SchemaBuilder()
-    builder.add_text_field("words", tokenizer_name="whitespace", index_option="freq")
+    for field in FIELDS:
+        builder.add_text_field(field, tokenizer_name="whitespace", index_option="freq")
     builder.add_unsigned_field("number", fast=True)
-    writer = tantivy.Index(builder.build(), str(place)).writer(128_000_000, 1)
-    for entry in catalogue.entries:
-        concept = catalogue.concept(entry.number)
-        document = tantivy.Document()
-        document.add_text("words", " ".join(_terms(f"{concept.title} {concept.body}", catalogue.language)))
-        document.add_unsigned("number", entry.number)
-        writer.add_document(document)
-    writer.commit()
-    writer.wait_merging_threads()
+    place.mkdir()
+    return tantivy.Index(builder.build(), str(place)).writer(WRITER_MEMORY, 1)
 
 
-def _terms(text: str, name: str) -> list[str]:
-    language = languages()[name]
-    if language.compounds:
-        return [gram for word in language.content_words(text) for gram in grams(word)]
-    return language.stems(text)
+def _document(number: int, terms: Mapping[str, Sequence[str]], padding: int = 0) -> tantivy.Document:
+    document = tantivy.Document()
+    document.add_unsigned("number", number)
+    for field, found in terms.items():
+        document.add_text(field, " ".join(found) + " _" * padding * (PIECES_A_WORD if field == "grams" else 1))
+    return document
+
+
+class Part:
+    def __init__(self, place: Path) -> None:
+        try:
+            index = tantivy.Index.open(str(place))
+            index.config_reader("manual")
+            self._schema, self._searcher = index.schema, index.searcher()
+        except (ValueError, OSError) as error:
+            raise damaged(place.parent, error) from error
+        self.size = self._searcher.num_docs
+        self._common = max(self.size * COMMON_PIECE, 50)
+        self.frequency = lru_cache(maxsize=50_000)(self._searcher.doc_freq)
+
+    def best(self, terms: Terms, concepts: int, allowed: Container[int]) -> dict[int, list[float]]:
+        """The scores of the best documents, by concept, until at least that many allowed concepts are among them."""
+        clauses = []
+        for (field, term), weight in terms.items():
+            if 0 < self.frequency(field, term) <= (self._common if field == "grams" else self.size):
+                query = Query.term_query(self._schema, field, term, "freq")
+                clauses.append((Occur.Should, query if weight == 1 else Query.boost_query(query, weight)))
+        if not clauses:
+            return {}
+        query, limit = Query.boolean_query(clauses), min(concepts * 3, self.size)
+        while True:
+            hits = self._searcher.search(query, limit, count=False).hits
+            numbers = self._searcher.fast_field_values("number", [address for _, address in hits])
+            found: dict[int, list[float]] = {}
+            for number, (score, _) in zip(numbers, hits, strict=True):
+                if isinstance(number, int) and number in allowed:
+                    found.setdefault(number, []).append(score)
+            if len(found) >= concepts or len(hits) < limit:
+                return found
+            limit *= 4
+
+
+def rarity(frequency: int, size: int) -> float:
+    """BM25's inverse document frequency."""
+    return math.log(1 + (size - frequency + 0.5) / (frequency + 0.5))
 
 
 class Index:
-    def __init__(self, place: Path, language: str) -> None:
-        index = tantivy.Index.open(str(place))
-        self._schema, self._searcher, self._language = index.schema, index.searcher(), language
-
-    def search(self, text: str, top: int) -> list[tuple[int, float]]:
-        terms = [Query.term_query(self._schema, "words", term, "freq") for term in _terms(text, self._language)]
-        hits = self._searcher.search(Query.boolean_query([(Occur.Should, term) for term in terms]), top, False).hits
-        numbers = self._searcher.fast_field_values("number", [address for _, address in hits])
-        return [(int(number or 0), score) for number, (score, _) in zip(numbers, hits, strict=True)]
+    def __init__(self, place: Path) -> None:
+        self.passages = Part(place / "passages")
+        self.titles = Part(place / "titles")
+        self.outlines = Part(place / "outlines")

@@ -12,6 +12,7 @@ import Stemmer
 
 GRAM = 4
 LONGEST_WORD = 60
+NORDIC_LETTERS = frozenset("æøå")
 
 _WORD = re.compile(r"\d+(?:[.\-—–]\d+)+|[^\W_]+")
 
@@ -22,15 +23,24 @@ def words_of(text: str) -> list[str]:
 
 
 class Language:
-    def __init__(self, stemmer: str, compounds: bool, function_words: str) -> None:
+    def __init__(
+        self, stemmer: str, compounds: bool, function_words: str, binding_words: str, asking_words: str = ""
+    ) -> None:
         self.compounds = compounds
         self.function_words = frozenset(function_words.split())
+        self.binding_words = frozenset(binding_words.split())
+        self._asking_words = frozenset(asking_words.split())
         self._stemmer = Stemmer.Stemmer(stemmer, 0)
         self._lock = threading.Lock()
         self.stem = lru_cache(maxsize=200_000)(self._stem)
 
     def content_words(self, text: str) -> list[str]:
         return [word for word in words_of(text) if word not in self.function_words and len(word) <= LONGEST_WORD]
+
+    def subject_words(self, query: str) -> list[str]:
+        """Leaves out "please explain" and the like, unless the query has no other words."""
+        words = self.content_words(query)
+        return [word for word in words if word not in self._asking_words] or words
 
     def stems(self, text: str) -> list[str]:
         return list(map(self.stem, self.content_words(text)))
@@ -53,7 +63,10 @@ def languages() -> dict[str, Language]:
     return {name: Language(**table) for name, table in tables.items()}
 
 
-def language_of(text: str) -> str:
-    """The language whose function words are commonest; English where there are none."""
+def language_of(text: str, otherwise: str = "en") -> str:
+    """The language whose function words are commonest; `otherwise` where none is ahead of it."""
     counts = Counter(word for word in words_of(text) if len(word) > 1)
-    return max(languages(), key=lambda name: sum(counts[word] for word in languages()[name].function_words))
+    if otherwise == "en" and sum(not NORDIC_LETTERS.isdisjoint(word) for word in counts) > len(counts) / 20:
+        otherwise = "nb"
+    names = [otherwise, *languages()]
+    return max(names, key=lambda name: sum(counts[word] for word in languages()[name].function_words))

@@ -1,0 +1,106 @@
+"""The stretch of a text that answers some words, and how well it does."""
+
+import math
+import re
+from collections import Counter
+from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
+
+from portfolio_optimiser._knowledge.languages import Language, language_of, languages
+
+LONGEST_SENTENCE = 400
+BINDING = 0.25
+"""How much more a stretch counts when it requires something."""
+SHORTEST_PART = 4
+
+_BREAK = re.compile(r"(?<=[\w)%\"][.!?:])\s+(?=[A-ZÆØÅÄÖÜ(]|[a-z]\) )|\n\s*\n\s*|\n(?=[|#]|[-*] )")
+
+
+class Excerpt(NamedTuple):
+    start: int
+    end: int
+    score: float
+    """From 0 for none of the words to about 1 for all."""
+
+
+class _Sentence(NamedTuple):
+    start: int
+    end: int
+    terms: str
+    binds: bool
+
+
+def likeness(about: str, text: str, language: str) -> float:
+    """The share of the words, numbers and single letters apart, that stand in the text."""
+    spoken = languages()[language]
+    words = {word for word in spoken.subject_words(about[:1000]) if len(word) > 1 and not word[0].isdigit()}
+    terms = _terms(text, spoken)
+    return sum(_holds(terms, word, spoken) for word in words) / max(len(words), 1)
+
+
+def best_passage(text: str, about: str, most_chars: int) -> Excerpt:
+    """Whole sentences where they fit; the opening where none has any of the words."""
+    language, sentences = _sentences(text)
+    words = list(dict.fromkeys(language.subject_words(about[:1000])))
+    held = [{word for word in words if _holds(sentence.terms, word, language)} for sentence in sentences]
+    counts = Counter(word for found in held for word in found)
+    # A word that is all over the text does not tell where in it to look, and nor does a bare number.
+    worth = {word: (0.3 if word[0].isdigit() else 1) / (1 + math.log(count) / 2) for word, count in counts.items()}
+    best, first = 0.0, 0
+    for place, sentence in enumerate(sentences):
+        if held[place]:
+            window = range(place, _last(sentences, place, most_chars) + 1)
+            reached = set().union(*(held[other] for other in window))
+            score = sum(worth[word] * (1 if word in held[place] else 0.5) for word in words if word in reached)
+            if (score := score * (1 + BINDING * sentence.binds)) > best:
+                best, first = score, place
+    if len(text) <= most_chars or not sentences:
+        return Excerpt(0, min(len(text), most_chars), best / max(len(words), 1))
+    start, end = sentences[first].start, sentences[_last(sentences, first, most_chars)].end
+    if end == sentences[-1].end:
+        start = next((earlier.start for earlier in sentences[:first] if end - earlier.start <= most_chars), start)
+    return Excerpt(start, min(end, _word_end(text, start, most_chars)), best / max(len(words), 1))
+
+
+def _last(sentences: list[_Sentence], first: int, most_chars: int) -> int:
+    last = first
+    while last + 1 < len(sentences) and sentences[last + 1].end - sentences[first].start <= most_chars:
+        last += 1
+    return last
+
+
+def _word_end(text: str, start: int, most_chars: int) -> int:
+    """The farthest end within reach that cuts no word, if there is one."""
+    if (end := start + most_chars) >= len(text):
+        return len(text)
+    space = max(text.rfind(" ", start, end + 1), text.rfind("\n", start, end + 1))
+    return space if space > start else end
+
+
+@lru_cache(maxsize=2048)
+def _sentences(text: str) -> tuple[Language, list[_Sentence]]:
+    language = languages()[language_of(text[:3000])]
+    sentences = []
+    for start, stop in pairwise([0, *(found.end() for found in _BREAK.finditer(text)), len(text)]):
+        while start < stop:
+            end = stop if stop - start <= LONGEST_SENTENCE else _word_end(text, start, LONGEST_SENTENCE)
+            words = text[start:end].rstrip()
+            binds = not language.binding_words.isdisjoint(words.lower().split())
+            sentences.append(_Sentence(start, start + len(words), _terms(words, language), binds))
+            start = end
+    return language, sentences
+
+
+def _terms(text: str, language: Language) -> str:
+    """The stems, each between spaces."""
+    return f" {' '.join(language.stems(text))} "
+
+
+def _holds(terms: str, word: str, language: Language) -> bool:
+    """In a language of compounds, "rekkverk" is in "brurekkverk", and the other way round."""
+    stem = language.stem(word)
+    if not language.compounds or len(stem) < SHORTEST_PART:
+        return f" {stem} " in terms
+    ends = (part for cut in range(SHORTEST_PART, len(stem) - 1) for part in (stem[:cut], stem[-cut:]))
+    return stem in terms or any(f" {part} " in terms for part in ends)
