@@ -18,7 +18,7 @@ def reading_from(
     base: Reading,
 ) -> Reading:
     """The project's reading, with what the command line gives in its place."""
-    named: dict[str, str] = dict(base.columns.items())  # type: ignore[arg-type]
+    named: dict[str, str] = dict(base.columns.items())
     for column in columns or ():
         name, _, letter = (part.strip() for part in column.partition("="))
         if name.lower() not in get_args(ColumnName):

@@ -23,12 +23,13 @@ def read_delimited(raw: bytes, place: str) -> Sheet:
     text = text[stated.end() :] if stated else text
     delimiter = stated[1] if stated and stated[1] in DELIMITERS else max(DELIMITERS, key=lambda d: _fit(text, d))
     rows = _rows(text, delimiter, place)
-    width = max(map(len, rows), default=0)
+    lengths = list(map(len, rows))
+    width = max(lengths, default=0)
     check_extent(place, len(rows), width)
     for row in rows:
         if len(row) < width:
             row.extend([""] * (width - len(row)))
-    return Sheet("", place, rows)
+    return Sheet("", place, rows, lengths=lengths)
 
 
 def _decode(raw: bytes, place: str) -> str:

@@ -1,49 +1,22 @@
 """Reads a table's rows into entries: lines, words, and figures that may be lines or sums."""
 
 import re
-from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
-from functools import lru_cache
-from typing import Literal
 
 from portfolio_optimiser._domain.errors import InputError
-from portfolio_optimiser._domain.schedule import Role, Timing
 from portfolio_optimiser._domain.text import shorten
 from portfolio_optimiser._domain.units import unit_of
 from portfolio_optimiser._schedules import words
 from portfolio_optimiser._schedules.cells import ONE, Basis, basis_of, figure_in, per_in_words, timing_in
+from portfolio_optimiser._schedules.labels import Entry, kind_of, may_be_labelled, role_of
 from portfolio_optimiser._schedules.layout import Table, body_of
 from portfolio_optimiser._schedules.notes import Notes
-from portfolio_optimiser._schedules.numbers import Mark, number_in, readings
+from portfolio_optimiser._schedules.numbers import Mark, number_in, numbers_in, readings, values_of
 from portfolio_optimiser._schedules.offers import Offer
-from portfolio_optimiser._schedules.sheet import Row, text_of
-
-Kind = Literal["line", "words", "bare", "total", "vat", "gross", "sum"]
-"""`bare` is an amount with no unit or quantity, `total` is labelled as a sum, and `sum` is settled as one."""
+from portfolio_optimiser._schedules.sheet import Row, text_of, texts_of
 
 RESAVE = "Open the file in a spreadsheet program, mend any errors, recalculate and save it."
-_NO_BASIS = Basis("")
-_LABEL_LISTS = ("total", "carried", "vat", "markup", "discount", "alternative", "provisional")
-
-
-@dataclass(slots=True)
-class Entry:
-    row: int
-    kind: Kind
-    code: str
-    description: str
-    unit: str = ""
-    quantity: Decimal | None = None
-    price: Decimal | None = None
-    amount: Decimal | None = None
-    per: Decimal = ONE
-    section: str = ""
-    timing: Timing | None = None
-    role: Role = "normal"
-    in_total: bool = True
-    is_computed: bool = False
-    """The file left the amount blank."""
 
 
 class EntryReader:
@@ -63,15 +36,11 @@ class EntryReader:
     def entries(self) -> list[Entry]:
         table, offer, mark = self._table, self._offer, self._mark
         body = body_of(table)
+        self._check_lengths(body)
         rows = self._sheet.rows[body.start : body.stop]
 
         def cells(column: int | None) -> list[object]:
             return [""] * len(rows) if column is None else [row[column] for row in rows]
-
-        def figures(column: int | None) -> list[Decimal | None]:
-            found = cells(column)
-            known = {cell: number_in(cell, mark) for cell in set(found)}
-            return list(map(known.__getitem__, found))
 
         special = table.repeats | self._unsaved_rows | self._merged.keys()
         is_plain = self._per is None and self._timing is None and self._base == 1
@@ -84,23 +53,43 @@ class EntryReader:
             texts_of(cells(table.columns.get("description"))),
             texts_of(cells(table.columns.get("section"))),
             map(basis_of, cells(table.columns.get("unit"))),
-            figures(offer.quantity),
-            figures(offer.price),
-            figures(offer.amount),
+            numbers_in(cells(offer.quantity), mark),
+            numbers_in(cells(offer.price), mark),
+            numbers_in(cells(offer.amount), mark),
             strict=True,
         ):
             entry = Entry(at, "line", code, description, basis.unit, quantity, price, amount, ONE, section)
             # Most rows need no more thought than this, which keeps a large schedule quick.
             ordinary = is_plain and quantity and price and basis.per is ONE and not basis.is_annual and basis.unit
-            if ordinary and at not in special and not _may_be_labelled(description):
-                if not has_amounts:
-                    entry.amount = quantity * price  # type: ignore[operator]
-                if not has_amounts or quantity * price == amount:  # type: ignore[operator]
+            if ordinary and at not in special and not may_be_labelled(description):
+                if amount is not None and -ONE < quantity * price - amount < ONE:
+                    entries.append(entry)
+                    continue
+                if not has_amounts and " 10" not in description:
+                    entry.amount = quantity * price
                     entries.append(entry)
                     continue
             if at not in table.repeats and (any(row) or at in special) and self._settle(entry, row, basis):
                 entries.append(entry)
         return entries
+
+    def _check_lengths(self, body: range) -> None:
+        """An unquoted delimiter, as in 1,200, moves the rest of its row one cell on."""
+        sheet, header, offer = self._sheet, self._table.header, self._offer
+        if not sheet.lengths or header.start == header.top:
+            return
+        width = max(sheet.lengths[header.top : header.start])
+        for at in (at for at in body if sheet.lengths[at] > width):
+            row = sheet.rows[at]
+            quantity, price, amount = (
+                None if column is None else number_in(row[column], self._mark)
+                for column in (offer.quantity, offer.price, offer.amount)
+            )
+            holds = quantity and price and amount and abs(quantity * price - amount) < 1
+            if not holds and any(values_of(cell) for cell in row[width:]):
+                found = f"has {sheet.lengths[at]} cells, but the header has {width}."
+                fix = "Put quotes around text and figures that hold the delimiter, or head the last column."
+                raise InputError(f"{sheet.place}, row {at + 1}", found, fix)
 
     def _settle(self, entry: Entry, row: Row, basis: Basis) -> bool:
         """Completes the entry. False if the row holds nothing of the table's."""
@@ -116,7 +105,7 @@ class EntryReader:
             entry.unit = basis.unit
         if parts := [part for column in offer.parts if (part := number_in(row[column], self._mark)) is not None]:
             entry.price = sum(parts, Decimal(0))
-        entry.kind = _kind(entry, label, basis)
+        entry.kind = kind_of(entry, label, basis)
         if entry.kind in ("total", "vat", "gross"):
             entry.description = label
             entry.amount = entry.price if entry.amount is None and not entry.quantity else entry.amount
@@ -187,7 +176,7 @@ class EntryReader:
         if (holder := self._merged.get(entry.row)) is not None:
             if holder != entry.row:
                 self._notes.add("merged", self._sheet.cell(entry.row, self._offer.column))
-                entry.price = None
+                entry.price, entry.shares_amount = None, True
                 return
             if entry.amount is not None and quantity and price and quantity * price / entry.per != entry.amount:
                 entry.price = None
@@ -227,6 +216,8 @@ class EntryReader:
 
     def _stated_basis(self, entry: Entry, stated: object) -> Decimal:
         if (count := number_in(stated, self._mark)) is not None:
+            if count > 0 and count.normalize().as_tuple().digits != (1,) and entry.amount is None:
+                self._notes.add("odd_per", self._sheet.cell(entry.row, self._offer.column))
             return count if count > 0 else ONE
         basis = basis_of(re.sub(r"(?i)^(?:per |pr\.? |pro |je |por |/ ?)", "", text_of(stated)))
         entry.unit = entry.unit or basis.unit
@@ -244,11 +235,6 @@ class EntryReader:
             entry.timing = "annual"
 
 
-def texts_of(cells: list[object]) -> list[str]:
-    known = {cell: text_of(cell) for cell in set(cells)}
-    return list(map(known.__getitem__, cells))
-
-
 def codes_of(table: Table, body: range) -> list[str]:
     if (column := table.columns.get("code")) is None:
         return [""] * len(body)
@@ -261,58 +247,5 @@ def codes_of(table: Table, body: range) -> list[str]:
     return codes
 
 
-def _may_be_labelled(description: str) -> bool:
-    return _is_label_word(description.partition(" ")[0])
-
-
-@lru_cache(maxsize=2**14)
-def _is_label_word(word: str) -> bool:
-    first = words.fold(word).partition(" ")[0]
-    return not first.isalpha() or first in words.first_words(*_LABEL_LISTS)
-
-
 def _is_item(entry: Entry) -> bool:
     return bool(entry.unit) or any(figure is not None for figure in (entry.quantity, entry.price, entry.amount))
-
-
-def role_of(description: str) -> Role:
-    for role in ("alternative", "provisional"):
-        if words.opens_with(role, description):
-            return role
-    is_share = "%" in description and (
-        words.opens_with("markup", description) or words.opens_with("discount", description)
-    )
-    return "markup" if is_share else "normal"
-
-
-def _kind(entry: Entry, label: str, basis: Basis) -> Kind:
-    quantity, price, amount = entry.quantity, entry.price, entry.amount
-    is_total = (
-        words.opens_with("total", label) or words.closes_with("total", label) or words.says("carried", label)
-    ) and not words.says("not_total", label)
-    is_measured = bool(entry.unit) and (basis.is_lump or quantity is not None) and entry.unit != "%"
-    nothing_else = words.only_says(label, "total", "carried", "vat", "including", "excluding", "filler")
-    if words.says("vat", label) and (
-        nothing_else or (not is_measured and (is_total or words.opens_with("vat", label)))
-    ):
-        if words.says("including", label):
-            return "gross"
-        return "total" if words.says("excluding", label) else "vat"
-    multiplies = bool(quantity and price) and (amount is None or abs(quantity * price - amount) < 1)  # type: ignore[operator]
-    if (
-        is_total
-        and not multiplies
-        and (not is_measured or (nothing_else and bool(entry.description) and not entry.code))
-    ):
-        return "total"
-    if quantity is None and price is None and amount is None:
-        return (
-            "line"
-            if entry.unit and (entry.code or entry.description) and (basis.is_lump or unit_of(entry.unit))
-            else "words"
-        )
-    if not (entry.code or entry.description or is_measured or multiplies):
-        return "bare" if amount is not None or price is not None else "words"
-    if entry.unit or quantity is not None:
-        return "line"
-    return "bare" if amount or price else "words"

@@ -1,6 +1,9 @@
 """Sends a file to its reader, by its content where that tells, since files are often misnamed."""
 
+import gc
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -29,6 +32,19 @@ _XML = re.compile(rb"(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?[\s\x00]*<")
 _AS_FOUND = Reading()
 
 
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """Reading makes millions of objects and no cycles, and the collector would walk them again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_without_collection()
 def read_schedule(path: Path, reading: Reading = _AS_FOUND) -> Schedule:
     opened = _open(path, reading)
     schedule = opened if isinstance(opened, Schedule) else schedule_from(opened, reading, str(path))
@@ -44,6 +60,7 @@ def read_schedule(path: Path, reading: Reading = _AS_FOUND) -> Schedule:
     return replace(schedule, warnings=(*notes.sentences(), *schedule.warnings))
 
 
+@_without_collection()
 def read_price_rows(path: Path) -> PriceRows:
     opened = _open(path, _AS_FOUND)
     return prices_of_schedule(opened) if isinstance(opened, Schedule) else prices_of_sheets(opened, str(path))

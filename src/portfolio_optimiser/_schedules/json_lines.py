@@ -15,7 +15,7 @@ from portfolio_optimiser._schedules.cells import basis_of
 from portfolio_optimiser._schedules.notes import Notes
 from portfolio_optimiser._schedules.sheet import text_of
 from portfolio_optimiser._schedules.style import stated_currency
-from portfolio_optimiser._schedules.sums import agrees
+from portfolio_optimiser._schedules.tally import agrees
 
 SHAPE = 'Write {"lines": [{"code": "E01", "quantity": 300000, "unit_cost": 1.0}]}.'
 
@@ -85,7 +85,7 @@ def _line(written: _Written, index: int, reading: Reading, notes: Notes) -> Line
             amount = written.unit_cost
         else:
             notes.add("no_quantity", source)
-    settled = {
+    settled: dict[str, Any] = {
         "id": written.id or f"L{index + 1}",
         "unit": basis.unit if basis.is_annual else written.unit,
         "amount": amount,

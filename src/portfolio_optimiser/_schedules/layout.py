@@ -36,7 +36,6 @@ class Table:
     """No table stands above it in the sheet."""
     repeats: set[int] = field(default_factory=set)
     """Rows that repeat the header."""
-    warnings: list[str] = field(default_factory=list)
 
     def name_of(self, offer: Offer) -> str:
         """The bidder's name: what the heading says besides "unit price", or the nearest words above it."""
@@ -44,7 +43,7 @@ class Table:
         heading = heading_of(title)
         if title and not (heading and heading.exact) and self.header.titles.count(title) == 1:
             name = re.sub(r"(?i)[\s(:,-]*\b(unit price|unit cost|rate|enhetspris|einheitspreis)\b\)?", "", title)
-            if not only_says(name, "filler"):
+            if name.isdigit() or not only_says(name, "filler"):
                 return shorten(name, 60)
         for row in reversed(self.sheet.rows[max(0, self.header.top - 12) : self.header.top]):
             for column in (offer.column, offer.amount, offer.column - 1):
@@ -62,11 +61,14 @@ class Table:
         if not offers:
             raise no_table(self.sheet.place)
         labels = [f"{letter(offer.column)} ({self.name_of(offer)})" for offer in offers]
+        costs = self.header.columns("cost")
+        roles = ["amount" if offer.price is None and offer.column in costs else "price" for offer in offers]
         choices = [
-            Choice(label, reading.model_copy(update={"columns": reading.columns | {"price": letter(offer.column)}}))
-            for label, offer in zip(labels, offers, strict=True)
+            Choice(label, reading.model_copy(update={"columns": reading.columns | {role: letter(offer.column)}}))
+            for label, role, offer in zip(labels, roles, offers, strict=True)
         ]
-        option = f"--price-column {letter(offers[0].column)}"
+        first = letter(offers[0].column)
+        option = f"--price-column {first}" if roles[0] == "price" else f"--column amount={first}"
         if self.offers:
             found = f"{len(offers)} columns could hold the prices: {', '.join(labels)}."
             raise Ambiguous(self.sheet.place, found, f"Choose one with {option}.", choices)
@@ -132,21 +134,21 @@ def _table(sheet: Sheet, header: Header, end: int, reading: Reading, is_first: b
     named = {role: _named_column(role, letters, width, sheet.place) for role, letters in reading.columns.items()}
     if len(set(named.values())) < len(named):
         raise InputError(sheet.place, "one column is named for two things.", "Give each its own letter.")
-    named_here: dict[str, int] = dict(named.items()) if is_first else {}  # type: ignore[arg-type]
+    named_here: dict[str, int] = dict(named.items()) if is_first else {}
     sample = Sample(sheet.rows[header.start + _numbers_columns(sheet, header.start) : end], width)
     figures = Figures(header, sample, named_here)
     offers = figures.offers()
-    warnings = []
     if not offers and not any(header.titles) and len(figures.unexplained) == 2 and "price" not in named_here:
         offers = [Offer(figures.unexplained[0], figures.unexplained[1], None)]
-    chosen = _chosen(sheet, named_here["price"], offers, figures) if "price" in named_here else None
-    if offers and not chosen and not header.columns("price", "amount", "cost") and offers[0].amount is None:
-        quantity, price = map(letter, figures.unexplained)
-        warnings.append(f"There is no header, so {quantity} was taken as the quantity and {price} as the unit price.")
+    chosen = (
+        _chosen(sheet, named_here["price"], offers, figures, header.columns("cost")) if "price" in named_here else None
+    )
+    if chosen and not offers:
+        offers = sorted([chosen, *figures.rivals_of(chosen)], key=lambda offer: offer.column)
     used = {c for offer in (*offers, chosen) if offer for c in (offer.quantity, offer.price, offer.amount)}
     columns = _word_columns(header, sample, named_here, {column for column in used if column is not None})
     blank = figures.blank()
-    return Table(sheet, header, end, columns, offers, blank, figures.unexplained, chosen, is_first, warnings=warnings)
+    return Table(sheet, header, end, columns, offers, blank, figures.unexplained, chosen, is_first)
 
 
 def _numbers_columns(sheet: Sheet, at: int) -> bool:
@@ -166,8 +168,10 @@ def _named_column(role: str, letters: str, width: int, place: str) -> int:
     return column_of(letters)
 
 
-def _chosen(sheet: Sheet, column: int, offers: list[Offer], figures: Figures) -> Offer:
+def _chosen(sheet: Sheet, column: int, offers: list[Offer], figures: Figures, costs: list[int]) -> Offer:
     for offer in offers:
+        if offer.column == column and offer.price is None and offer.quantity is not None and column in costs:
+            return figures.priced_by(column)
         if offer.column == column:
             return offer
         if offer.amount == column and figures.is_proven(offer):

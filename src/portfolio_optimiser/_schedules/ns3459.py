@@ -12,7 +12,7 @@ from portfolio_optimiser._schedules.notes import Notes
 from portfolio_optimiser._schedules.numbers import readings
 from portfolio_optimiser._schedules.sheet import text_of
 from portfolio_optimiser._schedules.style import stated_currency
-from portfolio_optimiser._schedules.sums import agrees
+from portfolio_optimiser._schedules.tally import agrees
 
 LONGEST_DESCRIPTION = 1000
 ZERO = Decimal(0)

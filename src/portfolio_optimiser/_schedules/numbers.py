@@ -16,11 +16,12 @@ LONGEST = 60
 
 _MONEY = "|".join(re.escape(sign) for sign in sorted([*CURRENCIES, *CURRENCY_SIGNS], key=len, reverse=True))
 _DRESSED = re.compile(
-    rf"(?P<open>\()?(?P<before>[-+])? ?(?:(?:{_MONEY})\.? ?)?(?P<inner>[-(])? ?"
+    rf"(?P<open>\()?(?P<before>[-+])? ?(?:(?:{_MONEY})(?:(?<=[a-z])\.)? ?)?(?P<inner>[-(])? ?"
     r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?)(?P<power>e[-+]?\d{1,2})?(?P<whole>[.,:]-{1,2}|/-|[.,])?"
     rf" ?(?P<after>-)? ?(?:(?:{_MONEY})\.?)? ?(?P<close>\))?",
     re.IGNORECASE | re.ASCII,
 )
+_SIMPLE = re.compile(r"[0-9]{1,15}(\.(?:[0-9]{1,2}|[0-9]{4,20}))?")
 _STYLES = [
     re.compile(
         rf"(\d*|[1-9]\d{{0,2}}(?P<g>[{group}' ])\d{{3}}(?:(?P=g)\d{{3}})*|[1-9]\d?(?:,\d\d)+,\d{{3}})(?:[{mark}](\d+))?"
@@ -32,8 +33,8 @@ _SIGNS = str.maketrans("−–—’‘´`", "---''''", "\u200b\u200e\u200f\ufef
 
 @lru_cache(maxsize=2**16)
 def readings(text: str) -> Readings:
-    if text.isascii() and text.isdigit() and len(text) < 16:
-        return (number := Decimal(text)), number
+    if simple := _SIMPLE.fullmatch(text):
+        return Decimal(text), (None if simple[1] else Decimal(text))
     plain = " ".join(text.translate(_SIGNS).split()).removeprefix("'")
     if plain.startswith('="'):
         plain = plain[2:].removesuffix('"')
@@ -63,6 +64,15 @@ def number_in(cell: object, mark: Mark) -> Decimal | None:
     if type(cell) is str:
         return readings(cell)[mark == ","] if cell else None
     return Decimal(cell) if type(cell) is int and abs(cell) < limits.LARGEST_NUMBER else None
+
+
+def numbers_in(cells: list[object], mark: Mark) -> list[Decimal | None]:
+    """`number_in` for a column, with no call for an ordinary float."""
+    most = float(limits.LARGEST_NUMBER)
+    return [
+        Decimal(f"{cell:.15g}") if type(cell) is float and -most < cell < most else number_in(cell, mark)
+        for cell in cells
+    ]
 
 
 def values_of(cell: object) -> tuple[float, ...]:

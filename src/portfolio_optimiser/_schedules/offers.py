@@ -38,7 +38,7 @@ class Figures:
         self._taken = {column for role, column in named.items() if role not in ("price", "amount")}
         self.quantities = [named["quantity"]] if "quantity" in named else self._headed("quantity")
         self._prices = self._net(self._headed("price"))
-        self._amounts = self._net(self._headed("amount", "cost"))
+        self._amounts = self._net([c for c in header.columns("amount", "cost") if c not in self._taken])
         self._free = [
             column
             for column in sample.numeric
@@ -81,7 +81,7 @@ class Figures:
             found += [offer for offer in self._by_arithmetic() if offer.amount not in {o.amount for o in found}]
         if any(map(self.is_proven, found)):
             claimed = {offer.amount for offer in found if self.is_proven(offer)}
-            found = [o for o in found if self.is_proven(o) or (o.amount is not None and o.amount not in claimed)]
+            found = [o for o in found if self.is_proven(o) or not {o.price, o.amount} & {*claimed, None}]
         # Two price columns for one amount are one offer, and the nearer belongs to it.
         proven_by_amount = {offer.amount: offer for offer in found if self.is_proven(offer)}
         found = [offer for offer in found if proven_by_amount.get(offer.amount, offer) is offer]
@@ -95,14 +95,19 @@ class Figures:
             return Offer(self._quantity_for(0), None, next(iter(self._amounts), None))
         return None
 
+    def rivals_of(self, offer: Offer) -> list[Offer]:
+        """Where bidders' names are the only headings: the other such columns with prices of a like size."""
+        others = [c for c in self.unexplained if c != offer.price and self._sample.are_alike(c, offer.column)]
+        return [self.priced_by(column) for column in others] if offer.price in self.unexplained else []
+
     def is_proven(self, offer: Offer) -> bool:
         if offer.quantity is None or offer.price is None or offer.amount is None:
             return False
         return self._sample.multiplies(offer.quantity, [offer.price], offer.amount) > 0
 
     def priced_by(self, price: int) -> Offer:
-        amounts = self._amounts if "amount" in self._named else self._amounts + self._free
-        quantities = self.quantities or self._free[:MOST_UNNAMED]
+        amounts = self._amounts if "amount" in self._named else self._amounts + self._free + self._prices
+        quantities = self.quantities or (self._amounts + self._free)[:MOST_UNNAMED]
         fits = [
             (share, amount > price, -abs(amount - price), -abs(quantity - price), quantity, amount)
             for quantity in quantities

@@ -1,7 +1,7 @@
 """What rows of words are: headings of sections, or descriptions that run over several rows."""
 
 from portfolio_optimiser._domain.text import shorten
-from portfolio_optimiser._schedules.entries import Entry
+from portfolio_optimiser._schedules.labels import Entry
 from portfolio_optimiser._schedules.words import opens_with, says
 
 LONGEST_DESCRIPTION = 20_000

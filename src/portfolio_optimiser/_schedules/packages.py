@@ -25,14 +25,17 @@ def xlsx_sheets(archive: ZipFile, place: str) -> dict[str, Sheet]:
     targets = {link.get("Id"): posixpath.normpath(posixpath.join("/xl", link.get("Target", ""))) for link in links}
     never_calculated = any(calc.get("fullCalcOnLoad") in ("1", "true") for calc in book.iter("{*}calcPr"))
     parts = {f"/{name}".lower(): name for name in archive.namelist()}
+    padded = _padding_styles(archive, place)
     sheets = {}
     for entry in book.iter("{*}sheet"):
         link = next((str(value) for key, value in entry.attrib.items() if str(key).endswith("}id")), "")
         if part := parts.get(targets.get(link, "").lower()):
             name, xml = entry.get("name", ""), archive.read(part)
             _check_extent(xml, f'{place}, sheet "{name}"')
-            shown = partial(_formatted, archive, part, place)
-            sheets[name] = Sheet(name, "", [], unsaved=_unsaved(xml, never_calculated), shown=shown)
+            shown = partial(_formatted, archive, part, padded)
+            sheets[name] = Sheet(
+                name, "", [], unsaved=_unsaved(xml, never_calculated), shown=shown, hidden_rows=_hidden(xml)
+            )
     return sheets
 
 
@@ -60,17 +63,25 @@ def _unsaved(xml: bytes, never_calculated: bool) -> set[Position]:
     return {cell for at in spots if (cell := _cell_before(xml, at))}
 
 
-def _formatted(archive: ZipFile, part: str, place: str, column: int) -> dict[int, str]:
-    """Numbers whose format pads them with zeros, such as 42 as 0042 and 1.1 as 01.10."""
+def _hidden(xml: bytes) -> set[int]:
+    rows = re.findall(rb'<row r="(\d+)"[^<>]* hidden="(?:1|true)"', xml) if b' hidden="' in xml else []
+    return {int(row) - 1 for row in rows}
+
+
+def _padding_styles(archive: ZipFile, place: str) -> dict[bytes, str]:
+    """The formats that pad a number with zeros, such as 42 as 0042 and 1.1 as 01.10."""
     if "xl/styles.xml" not in archive.namelist():
         return {}
     styles = parse_xml(archive.read("xl/styles.xml"), place)
     formats = _BUILT_IN_FORMATS | {f.get("numFmtId", ""): f.get("formatCode", "") for f in styles.iter("{*}numFmt")}
-    padded = {
+    return {
         str(index).encode(): code
         for index, style in enumerate(styles.iterfind("{*}cellXfs/{*}xf"))
         if re.fullmatch(r'00+|0+(?:(?:\\?[.\- ]|"[.\- ]")0+)+', code := formats.get(style.get("numFmtId", ""), ""))
     }
+
+
+def _formatted(archive: ZipFile, part: str, padded: dict[bytes, str], column: int) -> dict[int, str]:
     shown = {}
     cells = rb'<c r="([A-Z]+)(\d+)" s="(\d+)"(?: t="n")?>(?:<f[^<]*(?:</f>)?)?<v>(\d{1,15}(?:\.\d{1,20})?)</v>'
     for letters, row, style, value in re.findall(cells, archive.read(part)) if padded else ():
@@ -95,7 +106,7 @@ def ods_sheets(archive: ZipFile, place: str) -> dict[str, Sheet]:
 
 
 def _ods_sheet(table: Element, name: str, place: str) -> Sheet:
-    merges, unsaved = [], set()
+    merges, unsaved, hidden = [], set(), set()
     shown: dict[int, dict[int, str]] = {}
     top = width = 0
     for row in table.iter(f"{_TABLE}table-row"):
@@ -112,5 +123,9 @@ def _ods_sheet(table: Element, name: str, place: str) -> Sheet:
             if down > 1 or across > 1:
                 merges.append(((top, left), (top + down - 1, left + across - 1)))
             left += repeats
+        if row.get(f"{_TABLE}visibility") in ("collapse", "filter"):
+            hidden.add(top)
         top += height
-    return Sheet(name, "", [], merges=merges, unsaved=unsaved, shown=lambda column: shown.get(column, {}))
+    return Sheet(
+        name, "", [], merges=merges, unsaved=unsaved, hidden_rows=hidden, shown=lambda column: shown.get(column, {})
+    )

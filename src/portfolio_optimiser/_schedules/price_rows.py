@@ -1,18 +1,18 @@
 """Reference prices: one row for each item and bidder, held by column."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 
 from portfolio_optimiser._domain.errors import InputError
 from portfolio_optimiser._domain.schedule import Reading, Schedule
 from portfolio_optimiser._schedules.dates import dates_in
-from portfolio_optimiser._schedules.entries import EntryReader, texts_of
+from portfolio_optimiser._schedules.entries import EntryReader
 from portfolio_optimiser._schedules.layout import Table, no_table, tables_in
 from portfolio_optimiser._schedules.notes import Notes
 from portfolio_optimiser._schedules.numbers import Mark
 from portfolio_optimiser._schedules.offers import Offer
 from portfolio_optimiser._schedules.outline import join_descriptions
-from portfolio_optimiser._schedules.sheet import Sheet, letter
+from portfolio_optimiser._schedules.sheet import Sheet, letter, texts_of
 from portfolio_optimiser._schedules.style import currency_of, decimal_mark
 
 
@@ -77,10 +77,8 @@ def prices_of_sheets(sheets: list[Sheet], place: str) -> PriceRows:
     notes, prices = Notes(), PriceRows()
     for table, offer in priced:
         _extend(prices, table, offer, mark, notes)
-    return PriceRows(
-        **vars(prices)
-        | {"currency": currency_of(priced, Reading(), place), "warnings": notes.sentences("no_quantity", "merged")}
-    )
+    warnings = notes.sentences("no_quantity", "merged")
+    return replace(prices, currency=currency_of(priced, Reading(), place), warnings=warnings)
 
 
 def _extend(prices: PriceRows, table: Table, offer: Offer, mark: Mark, notes: Notes) -> None:

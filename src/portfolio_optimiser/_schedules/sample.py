@@ -57,6 +57,10 @@ class Sample:
                 return 0
         return hits / (hits + misses) if telling and hits > misses and telling >= misses else 0
 
+    def are_alike(self, one: int, other: int) -> bool:
+        pairs = [(max(a), max(b)) for a, b in zip(self.values[one], self.values[other], strict=True) if a and b]
+        return sum(a / 3 <= b <= a * 3 for a, b in pairs) > 0.7 * len(pairs)
+
     def adds_up(self, parts: Sequence[int], whole: int) -> bool:
         columns = [self.values[column] for column in parts]
         rows = [(self._sums(columns, row), found) for row, found in enumerate(self.values[whole]) if any(found)]

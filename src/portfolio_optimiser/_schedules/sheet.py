@@ -29,6 +29,9 @@ class Sheet:
     merges: Sequence[tuple[Position, Position]] = ()
     unsaved: set[Position] = field(default_factory=set)
     """Formulas with an error or no saved value."""
+    hidden_rows: set[int] = field(default_factory=set)
+    lengths: Sequence[int] = ()
+    """In a text file, how many cells each row had before it was padded."""
     shown: Callable[[int], dict[int, str]] | None = None
     """For a column, its formatted numbers as the spreadsheet shows them, by row."""
 
@@ -78,3 +81,13 @@ def check_extent(place: str, height: int, width: int) -> None:
         if size > limit:
             found = f"spans {size:,} {what}, over the limit of {limit:,}."
             raise InputError(place, found, "Clear stray cells far from the table, or split the file.")
+
+
+def texts_of(cells: list[Any]) -> list[str]:
+    """`text_of` for a column, with no call for the cells that are tidy already."""
+    return [
+        cell.strip()
+        if type(cell) is str and cell.isascii() and cell.isprintable() and "  " not in cell and '="' not in cell
+        else text_of(cell)
+        for cell in cells
+    ]

@@ -23,9 +23,8 @@ def decimal_mark(priced: Priced, reading: Reading, place: str) -> Mark | None:
     seen: dict[str, str] = {}
     for table, column in _columns(priced):
         rows = table.sheet.rows
-        texts = {cell: at for at in reversed(body_of(table)) if type(cell := rows[at][column]) is str}
-        for text, at in reversed(texts.items()):
-            if "." in text or "," in text:
+        for at in body_of(table):
+            if type(text := rows[at][column]) is str and ("." in text or "," in text):
                 point, comma = readings(text)
                 if point is None and comma is None:
                     point, comma = readings(figure_in(text)[0])
@@ -77,7 +76,7 @@ def currency_of(priced: Priced, reading: Reading, place: str) -> str:
         rows = table.sheet.rows
         for column in {offer.price, offer.amount}:
             if column is not None:
-                texts = {cell for at in body_of(table) if type(cell := rows[at][column]) is str}
+                texts = {cell for row in rows[table.header.start : table.end] if type(cell := row[column]) is str}
                 marked = (text for text in texts if text.strip("0123456789., -") and readings(text) != (None, None))
                 named |= currencies_in(" ".join([table.header.titles[column], *marked]))
         titled |= currencies_in(" ".join(text_of(cell) for row in rows[: table.header.top] for cell in row if cell))

@@ -1,73 +1,18 @@
 """Tells sums from lines, and checks the lines against the file's own sums."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from decimal import Decimal
-from itertools import combinations
+from itertools import combinations, pairwise
 
 from portfolio_optimiser._domain.text import shorten
 from portfolio_optimiser._schedules import words
-from portfolio_optimiser._schedules.entries import Entry
+from portfolio_optimiser._schedules.labels import Entry
 from portfolio_optimiser._schedules.notes import Notes
+from portfolio_optimiser._schedules.tally import ZERO, Run, Tally, agrees
 
-ZERO = Decimal(0)
-MOST_EDGES = 300
-"""A sum is tried against the runs of lines that start at this many headings and sums, and against all lines."""
+_WHOLE = (None, Decimal(1))
 MOST_INQUIRIES = 50
 """How many sums that differ are searched for the lines they leave out."""
-
-
-def agrees(stated: Decimal, counted: Decimal, lines: int) -> bool:
-    """Equal, but for rounding the lines or the sum."""
-    rounding = max(Decimal("0.005") * (lines + 1), min(Decimal("0.5") * lines, abs(stated) / 100_000))
-    whole = stated == stated.to_integral_value() and abs(stated) >= 100
-    return abs(stated - counted) <= rounding + (Decimal("0.5") if whole else 0)
-
-
-@dataclass(slots=True)
-class _Run:
-    """The lines passed so far, or up to an edge where a run of lines may start."""
-
-    amount: Decimal = ZERO
-    lines: int = 0
-    measured: int = 0
-    coded: int = 0
-
-    def add(self, entry: Entry) -> None:
-        if entry.amount and entry.in_total:
-            self.amount += entry.amount
-            self.lines += 1
-            self.measured += entry.kind == "line"
-            self.coded += entry.code != ""
-
-    def since(self, edge: "_Run") -> "_Run":
-        return _Run(
-            self.amount - edge.amount, self.lines - edge.lines, self.measured - edge.measured, self.coded - edge.coded
-        )
-
-
-class _Tally:
-    def __init__(self) -> None:
-        self.all = _Run()
-        self._edges = [_Run()]
-
-    def mark(self) -> None:
-        if self._edges[-1].lines != self.all.lines:
-            self._edges.append(self.all.since(_Run()))
-
-    def matching(self, amount: Decimal) -> _Run | None:
-        slack = abs(amount) / 100_000 + Decimal("0.005") * self.all.lines + 1
-        target = self.all.amount - amount
-        for edge in (*self._edges[: -MOST_EDGES - 1 : -1], self._edges[0]):
-            if abs(edge.amount - target) <= slack:
-                run = self.all.since(edge)
-                if run.lines and agrees(amount, run.amount, run.lines):
-                    return run
-        return None
-
-    def nearest(self, amount: Decimal, since_sum: _Run) -> Decimal:
-        runs = (self.all, self.all.since(since_sum), self.all.since(self._edges[-1]))
-        return min((run.amount for run in runs if run.lines), key=lambda sum_: abs(sum_ - amount), default=ZERO)
 
 
 def _is_parent(code: str, child: str) -> bool:
@@ -82,7 +27,7 @@ def _is_parent(code: str, child: str) -> bool:
     )
 
 
-def _stands_apart(entry: Entry, run: _Run) -> bool:
+def _stands_apart(entry: Entry, run: Run) -> bool:
     """Whether the row is unlike the lines that it equals. Among like rows, 100, 200 and 300 are three lines."""
     return bool(run.measured) or (not entry.code and bool(run.coded))
 
@@ -92,21 +37,22 @@ class Sums:
         self._entries, self._cell, self._notes = entries, cell, notes
         self.checked = 0
         """How many of the file's sums agree with its lines."""
-        self._tally = _Tally()
-        self._at_sum = _Run()
+        self._tally = Tally()
+        self._at_sum = Run()
         self._stated: list[Decimal] = []
         self._known: set[Decimal] = set()
         self._pending: list[Entry] = []
         """Bare amounts since the last sum, with no measured line among them."""
         self._last_sum = -1
         self._vat: Decimal | None = None
+        self._final = -1
         self._inquiries = 0
         self._opening: set[int] = set()
 
     def settle(self) -> None:
         """Afterwards every entry is a line, words or a sum."""
+        self._find_opening_sums()
         if any(entry.kind not in ("line", "words") for entry in self._entries):
-            self._find_opening_sums()
             self._walk()
         for entry in self._entries:
             if entry.kind == "bare":
@@ -119,20 +65,27 @@ class Sums:
 
     def _find_opening_sums(self) -> None:
         """Headings that carry the sum of the lines below them. Found from the bottom, so that they can nest."""
-        tally = _Tally()
+        tally = Tally()
         below: Entry | None = None
         first_line = next((entry.row for entry in self._entries if entry.kind in ("line", "bare")), 0)
+        if not any(
+            entry.kind == "bare"
+            or entry.row < first_line
+            or (entry.quantity in _WHOLE and _is_parent(entry.code, following.code))
+            for entry, following in pairwise(entry for entry in self._entries if entry.kind != "words")
+        ):
+            return
         for entry in reversed(self._entries):
             is_candidate = entry.kind == "bare" or (entry.kind == "total" and entry.row < first_line)
             has_child = below is not None and _is_parent(entry.code, below.code)
             # A chapter may also be written as 1 lump sum, with its parts below.
-            is_chapter = entry.kind == "line" and has_child and entry.quantity in (None, 1) and entry.price is None
+            is_chapter = entry.kind == "line" and has_child and entry.quantity in _WHOLE
             if entry.amount and (is_candidate or is_chapter) and below is not None:
                 run = tally.matching(entry.amount)
                 is_sure = has_child or entry.kind == "total" or not entry.description
                 opens = bool(entry.code or entry.description or entry.section) and below.kind not in ("total", "vat")
                 if run and opens and (is_sure or _stands_apart(entry, run)):
-                    if not is_sure:
+                    if not is_sure or is_chapter:
                         self._notes.add("by_arithmetic", self._named(entry))
                     self._open(entry)
                     self.checked += 1
@@ -161,8 +114,12 @@ class Sums:
         return total
 
     def _walk(self) -> None:
+        totals = (e for e in reversed(self._entries) if e.kind == "total" and e.amount)
+        self._final = next((entry.row for entry in totals), -1)
         section = ""
         for index, entry in enumerate(self._entries):
+            if entry.kind == "bare" and self._vat and self._is_gross(entry.amount or ZERO):
+                entry.kind = "gross"
             if entry.kind == "bare" and self._is_unlabelled_sum(entry):
                 entry.kind = "total"
             if entry.kind == "total" and self._is_line_after_all(entry):
@@ -187,6 +144,10 @@ class Sums:
                 entry.kind = "sum"
         self._close()
 
+    def _is_gross(self, amount: Decimal) -> bool:
+        nets = (self._tally.all.amount, *self._stated[-3:])
+        return any(agrees(amount, net + (self._vat or 0), self._tally.all.lines) for net in nets)
+
     def _is_unlabelled_sum(self, entry: Entry) -> bool:
         if not (entry.code or entry.description or entry.section):
             return True
@@ -207,13 +168,12 @@ class Sums:
         stated = entry.amount or ZERO
         follows_sum = self._last_sum >= 0 and self._tally.all.since(self._at_sum).lines == len(self._pending)
         if entry.kind == "gross" or self._vat is not None:
-            nets = (self._tally.all.amount, *self._stated[-3:])
-            if any(agrees(stated, net + (self._vat or 0), self._tally.all.lines) for net in nets):
-                if agrees(stated, nets[0] + (self._vat or 0), self._tally.all.lines):
+            if self._is_gross(stated):
+                if agrees(stated, self._tally.all.amount + (self._vat or 0), self._tally.all.lines):
                     self._passed(entry, index, follows_sum)
                 return
             if entry.kind == "gross":
-                if self._vat is not None and not self._stated:
+                if self._vat is not None:
                     self._differs(entry, self._tally.all.amount + self._vat)
                 return
         if follows_sum and self._is_recap(stated):
@@ -221,16 +181,28 @@ class Sums:
                 repeated.kind = "sum"
             self._recount(index)
             self._pending = []
-        if self._tally.matching(stated) or self._explain(stated, index):
+        run = self._tally.matching(stated)
+        if run and run.lines < self._tally.all.lines and self._should_cover_all(entry):
+            if not self._explain(stated, index):
+                self._differs(entry, self._tally.all.amount)
+        elif run or self._explain(stated, index):
             self.checked += 1
         elif follows_sum and self._pending and self._builds_on_last_sum(stated):
             pass  # The earlier sum differed, and has had its warning.
         else:
             if follows_sum and self._pending:
                 self._leave_out_remarks(index)
-            if stated not in self._known and not self._tally.matching(stated):
-                self._differs(entry, self._tally.nearest(stated, self._at_sum))
+            is_restated = stated in self._known and not self._should_cover_all(entry)
+            if not is_restated and not self._tally.matching(stated):
+                nearest = self._tally.nearest(stated, self._at_sum)
+                self._differs(entry, self._tally.all.amount if self._should_cover_all(entry) else nearest)
         self._passed(entry, index, follows_sum)
+
+    def _should_cover_all(self, entry: Entry) -> bool:
+        """Whether this is the file's last sum, and either its only one or named as the whole."""
+        plain = words.only_says(entry.description, "total", "vat", "excluding", "filler")
+        is_whole = not self._known or words.says("grand_total", entry.description)
+        return entry.row == self._final and plain and is_whole
 
     def _passed(self, entry: Entry, index: int, follows_sum: bool) -> None:
         for added in self._pending:
@@ -239,7 +211,7 @@ class Sums:
                 added.role = "markup"
         self._stated.append(entry.amount or ZERO)
         self._known.add(entry.amount or ZERO)
-        self._at_sum, self._last_sum, self._pending = self._tally.all.since(_Run()), index, []
+        self._at_sum, self._last_sum, self._pending = self._tally.all.since(Run()), index, []
 
     def _builds_on_last_sum(self, stated: Decimal) -> bool:
         return agrees(stated, self._stated[-1] + sum(added.amount or 0 for added in self._pending), len(self._pending))
@@ -304,20 +276,20 @@ class Sums:
             self._tally.all.amount -= sum(entry.amount or 0 for entry in self._pending if not entry.in_total)
 
     def _recount(self, index: int) -> bool:
-        self._tally = _Tally()
+        self._tally = Tally()
         for at, entry in enumerate(self._entries[:index]):
             if entry.kind in ("line", "bare"):
                 self._tally.all.add(entry)
             else:
                 self._tally.mark()
             if at == self._last_sum:
-                self._at_sum = self._tally.all.since(_Run())
+                self._at_sum = self._tally.all.since(Run())
         return True
 
     def _close(self) -> None:
         if self._last_sum < 0:
             return
-        if self._tally.all.since(self._at_sum).lines == len(self._pending):
+        if self._pending and self._tally.all.since(self._at_sum).lines == len(self._pending):
             self._leave_out_remarks(len(self._entries))
         if (rest := self._tally.all.since(self._at_sum)).lines:
             first = next(e for e in self._entries[self._last_sum :] if e.kind in ("line", "bare") and e.in_total)

@@ -52,8 +52,11 @@ def heading_of(text: str) -> Heading | None:
         return None
     runs = ("".join(words[at : at + size]) for size in (4, 3, 2, 1) for at in range(len(words) - size + 1))
     found = [_headings()[run] for run in runs if run in _headings() and len(run) > 2]
+    found = [known for known in found if known[0] != "per"]
     # In "Item total" and "Cost code" the first word only says whose total or code it is.
-    found = [known for known in found if known[0] not in ("item", "cost")] or found
+    found = [known for known in found if known[0] != "item"] or found
+    if found and found[0][0] == "cost":
+        found = [known for known in found if known[0] not in ("cost", "other")] or found
     if not found:
         return None
     role, rank = found[0]

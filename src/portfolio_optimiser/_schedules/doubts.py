@@ -1,0 +1,82 @@
+"""What a person should know about a table before trusting its total."""
+
+from datetime import date
+
+from portfolio_optimiser._domain.errors import InputError
+from portfolio_optimiser._domain.schedule import Reading
+from portfolio_optimiser._schedules.labels import Entry
+from portfolio_optimiser._schedules.layout import Table, body_of
+from portfolio_optimiser._schedules.notes import Notes
+from portfolio_optimiser._schedules.numbers import values_of
+from portfolio_optimiser._schedules.offers import Offer, is_gross
+from portfolio_optimiser._schedules.sheet import letter, listed, text_of
+from portfolio_optimiser._schedules.words import fold, says
+
+
+def check_table(table: Table, offer: Offer, reading: Reading, notes: Notes) -> None:
+    _check_headings(table, offer, reading, notes)
+    _check_one_bid(table, offer, notes)
+    sheet, header = table.sheet, table.header
+    figures = [column for column in (offer.quantity, offer.price, offer.amount) if column is not None]
+    for at in range(header.top) if len(figures) > 1 and table.is_first else ():
+        if all(any(values_of(sheet.rows[at][column])) for column in figures):
+            notes.add("above_header", sheet.cell(at, offer.column))
+
+
+def _check_headings(table: Table, offer: Offer, reading: Reading, notes: Notes) -> None:
+    header = table.header
+    for title in (header.titles[column] for column in (offer.price, offer.amount) if column is not None):
+        if is_gross(title):
+            notes.say("gross", title=title)
+        if says("thousands", title) and "per" not in fold(title).split():
+            notes.say("scaled", title=title)
+    own = letter(offer.column)
+    if offer.quantity is None and offer.price is not None and "amount" not in reading.columns:
+        counts = [c for c in table.unexplained if c not in table.columns.values() and c != offer.price]
+        if offer.amount is not None and offer.amount < offer.price:
+            found = f"column {letter(offer.amount)} could hold amounts or quantities."
+            fix = f"Say which with --column amount={letter(offer.amount)} or --column quantity={letter(offer.amount)}."
+            raise InputError(table.sheet.place, found, fix)
+        if offer.amount is None and counts:
+            notes.say("unknown_quantity", price=own, other=letter(counts[0]))
+    if offer.quantity is None or reading.columns.keys() & {"price", "amount"}:
+        return
+    if offer.amount is None and offer.price is not None and not any(header.titles):
+        notes.say("no_header", quantity=letter(offer.quantity), price=own)
+    if offer.price is None and not offer.parts and offer.amount in header.columns("cost") and table.offers:
+        notes.say("cost_as_amount", title=header.titles[offer.column], column=own)
+
+
+def _check_one_bid(table: Table, offer: Offer, notes: Notes) -> None:
+    for role in ("bidder", "project"):
+        if (column := table.columns.get(role)) is None:
+            continue
+        rows = [row for at in body_of(table) if any(values_of((row := table.sheet.rows[at])[offer.column]))]
+        names = sorted({text_of(row[column]) for row in rows} - {""})
+        # Each trade may have its own contractor. Bidders price the same items.
+        named = [table.columns[name] for name in ("code", "description") if name in table.columns]
+        items = [tuple(row[at] for at in named) for row in rows]
+        repeats = len({(row[column], item) for row, item in zip(rows, items, strict=True)}) > len(set(items))
+        if len(names) > 1 and role == "project":
+            notes.say("projects", count=len(names))
+        elif len(names) > 1 and repeats:
+            found = f"column {letter(column)} names {len(names):,} bidders, one to a row: {listed(names)}."
+            fix = "Keep one bidder's rows as the schedule, and give this file as --reference-prices."
+            raise InputError(table.sheet.place, found, fix)
+
+
+def check_lines(table: Table, offer: Offer, lines: list[Entry], notes: Notes) -> None:
+    sheet, code = table.sheet, table.columns.get("code")
+    column = offer.column if offer.amount is None else offer.amount
+    is_priced = any(line.amount for line in lines)
+    for line in lines:
+        if line.amount is None and line.price is None and is_priced and not line.shares_amount:
+            notes.add("no_price", sheet.cell(line.row, offer.column))
+        elif line.amount == 0 and line.quantity and line.price:
+            notes.add("zero_amount", sheet.cell(line.row, column))
+        elif line.role == "alternative" and line.in_total and line.amount:
+            notes.add("alternatives", sheet.cell(line.row, column))
+        if line.row in sheet.hidden_rows and line.amount and line.in_total:
+            notes.add("hidden", sheet.cell(line.row, column))
+        if code is not None and isinstance(sheet.rows[line.row][code], date):
+            notes.add("date_codes", sheet.cell(line.row, code))

@@ -1,0 +1,101 @@
+import pytest
+
+from portfolio_optimiser._domain.errors import InputError
+from tests.schedules.files import warned
+
+
+def gaeb(items, totals=""):
+    return f"""<GAEB xmlns="http://www.gaeb.de/GAEB_DA_XML/DA86/3.3"><GAEBInfo><Version>3.3</Version></GAEBInfo>
+    <Award><DP>86</DP><AwardInfo><Cur>EUR</Cur></AwardInfo><BoQ><BoQInfo><Totals>{totals}</Totals></BoQInfo><BoQBody>
+    <BoQCtgy RNoPart="01"><BoQBody><Itemlist>{items}</Itemlist></BoQBody></BoQCtgy></BoQBody></BoQ></Award></GAEB>"""
+
+
+def item(number, price, more=""):
+    return f'<Item RNoPart="{number}">{more}<Qty>10</Qty><QU>m</QU><UP>{price}</UP></Item>'
+
+
+def ns3459(*posts):
+    return f"""<NS3459 xmlns="http://www.standard.no/ns3459"><Pristilbud><ProsjektNS><Valuta>NOK</Valuta>
+    <Postnrplan><PostnrdelKoder><PostnrdelKode><Kode>36</Kode><Navn>Luft</Navn></PostnrdelKode></PostnrdelKoder></Postnrplan>
+    <Poster>{"".join(posts)}</Poster></ProsjektNS></Pristilbud></NS3459>"""
+
+
+def post(number, quantity, price, more=""):
+    return f"""<Post><Postnr>36.{number}</Postnr><Postnrdeler><Postnrdel><Kode>36</Kode></Postnrdel></Postnrdeler>
+    <Tekst><Uformatert>Kanal</Uformatert></Tekst>
+    <Prisinfo {more}><Enhet>m</Enhet><Mengde>{quantity}</Mengde><Enhetspris>{price}</Enhetspris></Prisinfo></Post>"""
+
+
+BASE = item("10", 800, "<ALNGroupNo>1</ALNGroupNo><ALNSerNo>0</ALNSerNo>")
+
+
+def test_gaeb_counts_neither_alternatives_nor_provisional_items_without_a_total(read):
+    others = item("20", 300, "<Provis>WithoutTotal</Provis>") + item(
+        "30", 700, "<ALNGroupNo>1</ALNGroupNo><ALNSerNo>1</ALNSerNo>"
+    )
+    schedule = read(gaeb(BASE + others, "<Total>8000.00</Total>"), "", "bid.x86")
+    assert [(line.code, line.amount, line.role, line.in_total) for line in schedule.lines] == [
+        ("01.10", 8000, "normal", True),
+        ("01.20", 3000, "provisional", False),
+        ("01.30", 7000, "alternative", False),
+    ]
+    assert (schedule.total, schedule.currency, schedule.warnings) == (8000, "EUR", ())
+
+
+def test_gaeb_counts_provisional_items_with_a_total_and_markups(read):
+    markup = '<MarkupItem RNoPart="30"><ITMarkup>8000</ITMarkup><Markup>10</Markup><IT>800</IT></MarkupItem>'
+    schedule = read(gaeb(BASE + item("20", 300, "<Provis>WithTotal</Provis>") + markup), "", "bid.xml")
+    assert (schedule.total, schedule.lines[-1].role) == (11800, "markup")
+
+
+def test_gaeb_totals_are_checked_and_discounts_kept(read):
+    assert "8,100.00" in warned(read(gaeb(BASE, "<Total>8100</Total>"), "", "bid.x86"))
+    assert read(gaeb(BASE, "<Total>8000</Total><DiscountPcnt>5</DiscountPcnt>"), "", "bid.x86").total == 7600
+
+
+def test_ns3459_keeps_options_outside_the_total(read):
+    schedule = read(ns3459(post(1, "12.5", "80.40"), post(2, 1, 500, 'Opsjon="1"')), "", "tilbud.xml")
+    assert (schedule.total, schedule.currency, schedule.lines[1].role) == (1005, "NOK", "alternative")
+    assert (schedule.lines[0].code, schedule.lines[0].description, schedule.lines[0].section) == (
+        "36.1",
+        "Kanal",
+        "36 Luft",
+    )
+
+
+@pytest.mark.parametrize("xml", [gaeb(item("10", "eight")), ns3459(post(1, 2, "eight"))])
+def test_a_price_that_is_no_number_is_refused(read, xml):
+    with pytest.raises(InputError, match='"eight" is not a number'):
+        read(xml, "", "bid.xml")
+
+
+@pytest.mark.parametrize("xml", [gaeb(item("10", "&p;")), ns3459(post(1, 2, "&p;"))])
+@pytest.mark.parametrize("is_external", [False, True])
+def test_entities_are_not_expanded(read, tmp_path, xml, is_external):
+    (outside := tmp_path / "outside.txt").write_text("8")
+    value = f'SYSTEM "{outside.as_uri()}"' if is_external else '"8"'
+    with pytest.raises(InputError, match="entities are never expanded"):
+        read(f"<!DOCTYPE x [<!ENTITY p {value}>]>{xml}", "", "bid.xml")
+
+
+def test_deep_nesting_is_refused(read):
+    with pytest.raises(InputError, match="deeper than the limit"):
+        read(ns3459("<Post>" * 150 + "</Post>" * 150), "", "bid.xml")
+
+
+def test_a_truncated_exchange_file_is_refused_and_not_repaired(read):
+    with pytest.raises(InputError, match="not valid XML"):
+        read(gaeb(BASE + BASE)[:-90], "", "bid.x86")
+
+
+def test_a_json_schedule_needs_only_codes_quantities_and_unit_costs(read):
+    schedule = read('{"lines": [{"code": "E01", "quantity": 300000, "unit_cost": 1.1}]}', "", "s.json")
+    assert (schedule.total, schedule.lines[0].id) == (330000, "L1")
+
+
+@pytest.mark.parametrize(
+    "line", ['{"quantity": 3, "unitcost": 1}', '{"amount": NaN}', '{"amount": true}', '{"amount": 1e400}']
+)
+def test_a_json_line_that_would_be_misread_is_refused(read, line):
+    with pytest.raises(InputError, match=r"lines\.0"):
+        read(f'{{"lines": [{line}]}}', "", "s.json")

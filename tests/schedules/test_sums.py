@@ -1,0 +1,102 @@
+import pytest
+
+from tests.schedules.files import amounts, warned
+
+TWO = "1.1;Dig;m3;10;10;100\n1.2;Fill;m3;10;20;200\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        TWO + ";Sum;;;;300\n2.1;Pipe;m;5;10;50\n;Sum;;;;50\n;Totalt;;;;350",
+        TWO + "Sum;;;;;300\n2.1;Pipe;m;5;10;50\nSum;;;;;50\nTotalt;;;;;350",
+        TWO + ";;;;Sum;300\n2.1;Pipe;m;5;10;50\n;;;;Sum;50\n;;;;Totalt;350",
+        TWO + "1;Sum kapittel 1;;;;300\n2.1;Pipe;m;5;10;50\n2;Drainage total;;;;50\n;Total;;25;40;350",
+        TWO + ";;;;;300\n2.1;Pipe;m;5;10;50\n;;;;;50\n;;;;;350",
+        TWO + ";Carried forward;;;;300\n;Brought forward;;;;300\n2.1;Pipe;m;5;10;50\n;Total;;;;350",
+        ";Dig;;;;100\n;Fill;;;;200\n;Sum;;;;300\n;Pipe;;;;50\n;Sum;;;;50\n;Totalt;;;;350",
+        ";Dig;;;;100\n;Fill;;;;200\n;Sum 300;;;;\n;Pipe;;;;50\n;Sum 50;;;;\n;Totalt 350;;;;",
+        ";Total;;;;350\n1;Earth;;;;300\n" + TWO + "2;Drainage;;;;50\n2.1;Pipe;m;5;10;50",
+        TWO + ";Sum;;;;300\n2.1;Pipe;m;5;10;50\n;Sum;;;;50\n;Summary;;;;\n1;Earth;;;;300\n2;Pipes;;;;50\n;Total;;;;350",
+        TWO + "2.1;Pipe;m;5;10;50\n;Sum eks. mva;;;;350\n;25 % mva;;;;87,5\n;Sum inkl. mva;;;;437,5",
+        TWO + "2.1;Pipe;m;5;10;50\n;VAT;%;20;350;70\n;Total;;;;420",
+        TWO + "2.1;Pipe;m;5;10;50\n;Netto;;;;350\n;zzgl. 19% MwSt.;;;;66,50\n;Brutto;;;;416,50",
+        TWO + "2.1;Pipe;m;5;10;50\n;Total;;;;350\n;VAT;;;20%;70\n;To pay;;;;420",
+    ],
+)
+def test_sums_and_vat_are_never_lines(read, text):
+    schedule = read(text)
+    assert [line.amount for line in schedule.lines] == [100, 200, 50]
+    assert (schedule.total, schedule.warnings) == (350, ())
+
+
+def test_a_sum_in_an_unknown_language_is_found_by_arithmetic_and_reported(read):
+    schedule = read(TWO + ";Yhteensä;;;;300")
+    assert schedule.total == 300
+    assert 'F4 ("Yhteensä")' in warned(schedule)
+
+
+def test_a_line_that_happens_to_equal_those_above_is_a_line(read):
+    assert amounts(read("1;Dig;;;;100\n2;Fill;;;;200\n3;Pipe;;;;300")) == [100, 200, 300]
+    assert amounts(read(TWO + "1.3;Site;LS;;;300")) == [100, 200, 300]
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        "3;Total station survey;day;1;500;500",
+        "3;Provisional sum;;;;500",
+        ";Rund sum for rigg;;;;500",
+        "3.4;Total renovation of the roof;;;;500",
+        "3;Sump pump;;;;500",
+        "3;Tax adviser;h;5;100;500",
+        "3;Site hut incl. VAT;LS;1;500;500",
+    ],
+)
+def test_a_line_worded_like_a_sum_is_a_line(read, row):
+    assert read(TWO + row).total == 800
+
+
+def test_a_wrong_sum_is_named_with_both_figures_and_its_cell(read):
+    schedule = read(TWO + ";Total;;;;301")
+    assert schedule.total == 300
+    assert all(part in warned(schedule) for part in ("F4", "301.00", "300.00"))
+
+
+def test_a_total_that_misses_a_section_is_wrong_though_it_equals_the_last(read):
+    schedule = read(TWO + ";Sum;;;;300\n2.1;Pipe;m;5;10;50\n;Sum;;;;50\n;Grand total;;;;300")
+    assert all(part in warned(schedule) for part in ("F7", "300.00", "350.00"))
+
+
+def test_a_wrong_sum_in_a_heading_is_not_counted(read):
+    schedule = read("1;Earth;;;;310\n" + TWO)
+    assert schedule.total == 300
+    assert "310.00" in warned(schedule)
+
+
+@pytest.mark.parametrize(
+    ("row", "total"),
+    [(";Contingency 10%;;;;30", 330), (";Påslag;%;10;300;30", 330), (";Rabatt;;;;-30", 270), (";Discount;;;;30", 270)],
+)
+def test_a_markup_that_the_net_total_counts_is_kept_and_marked(read, row, total):
+    schedule = read(f"{TWO};Subtotal;;;;300\n{row}\n;Total;;;;{total}")
+    assert (schedule.total, schedule.lines[-1].role, schedule.warnings) == (total, "markup", ())
+
+
+def test_a_markup_that_no_total_counts_is_kept_outside(read):
+    schedule = read(TWO + ";Total;;;;300\n;Contingency 10%;;;;30")
+    assert (schedule.total, schedule.lines[-1].in_total) == (300, False)
+    assert "F5" in warned(schedule)
+
+
+def test_an_option_counts_as_the_files_total_says(read):
+    rows = TWO + "9;Option: granite kerb;m;5;10;50\n;Total;;;;"
+    outside, inside = read(rows + "300"), read(rows + "350")
+    assert (outside.total, inside.total) == (300, 350)
+    assert outside.lines[-1].role == inside.lines[-1].role == "alternative"
+
+
+def test_lines_below_the_last_sum_are_reported(read):
+    schedule = read(TWO + ";Total;;;;300\n9;Kerb;m;5;10;50")
+    assert schedule.total == 350
+    assert "50.00 in lines below the file's last sum" in warned(schedule)
