@@ -31,7 +31,7 @@ def _lines(evidence: Evidence) -> Iterator[Text]:
     if prices.is_empty:
         yield say("no_prices")
     else:
-        yield from left_out("no_comparable", [line for line in priced if prices.of_line(line) is None])
+        yield from left_out("no_comparable", [line for line in priced if prices.chance_of_lower(line) is None])
     counted = [line for line in schedule.lines if line.in_total]
     yield from left_out("out_of_scope", [line for line in counted if not evidence.project.scope.holds_line(line)])
     yield from left_out("not_in_total", [line for line in schedule.lines if not line.in_total])

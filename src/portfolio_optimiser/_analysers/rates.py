@@ -24,6 +24,7 @@ MOST_LOW = 5
 SURE_UNTESTED = 0.7
 SURE_WHEN_SMALL = 0.75
 EASED_BY_TENFOLD = 0.1
+UNLIKELY = 0.15
 VERY_LOW = Decimal("0.5")
 """Of the expected rate."""
 
@@ -32,15 +33,17 @@ def rates(evidence: Evidence) -> Iterator[Proposal | Question]:
     if evidence.prices.is_empty:
         return
     high: list[tuple[Decimal, Sequence[Line], PriceEvidence]] = []
-    low = []
+    low, smallest = [], evidence.policy.smallest_saving
     for lines in alike(evidence.lines):
+        chance, rate, amount = evidence.prices.chance_of_lower(lines[0]), rate_of(lines[0]), amount_of(lines)
+        if chance is None or (chance > UNLIKELY and (chance < least_chance(evidence) or amount < smallest)):
+            continue
         if (prices := evidence.prices.of_line(lines[0])) is None:
             continue
-        rate, amount = rate_of(lines[0]), sum((line.amount or Decimal(0) for line in lines), Decimal(0))
-        chance, gap = chance_below(prices, rate), amount * (1 - prices.unit_cost / rate)
-        if gap > 0 and chance >= max(_sure_enough(prices, gap, evidence), float(evidence.policy.least_chance) + 0.01):
+        gap = amount * (1 - prices.unit_cost / rate)
+        if gap > 0 and chance >= max(_sure_enough(prices, gap, evidence), least_chance(evidence)):
             high.append((gap, lines, prices))
-        elif rate <= VERY_LOW * prices.unit_cost and chance <= 0.15:
+        elif rate <= VERY_LOW * prices.unit_cost and chance <= UNLIKELY:
             low.append(_low(lines, prices, -gap))
     high.sort(key=lambda found: (-found[0], found[1][0].fingerprint))
     yield from (_high(lines, prices) for _, lines, prices in high if prices.calibrated)
@@ -60,6 +63,15 @@ def alike(lines: Sequence[Line]) -> list[list[Line]]:
         sorted(group, key=lambda line: (-(line.amount or 0), line.fingerprint))[:MOST_LINES]
         for group in grouped.values()
     ]
+
+
+def amount_of(lines: Sequence[Line]) -> Decimal:
+    return sum((line.amount or Decimal(0) for line in lines), Decimal(0))
+
+
+def least_chance(evidence: Evidence) -> float:
+    """Just above the gate's floor, so that sampling never turns a finding into a refusal."""
+    return float(evidence.policy.least_chance) + 0.01
 
 
 def chance_below(prices: PriceEvidence, rate: Decimal) -> float:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
-from portfolio_optimiser._analysers.rates import alike, chance_below, reference, say
+from portfolio_optimiser._analysers.rates import alike, amount_of, chance_below, least_chance, reference, say
 from portfolio_optimiser._analysers.wording import named
 from portfolio_optimiser._domain.figure import PriceEvidence
 from portfolio_optimiser._domain.proposal import Proposal, Question, Substitute
@@ -19,29 +19,33 @@ MOST_UNPRICED = 3
 MOST_EXAMINED = 60
 """The costliest items."""
 MOST_NAMED = 4
+MOST_CHANGES = 200
+SURE_ENOUGH = 0.7
+WORTH_A_CHANGE = Decimal("0.9")
 
 
 def substitutes(evidence: Evidence) -> Iterator[Proposal | Question]:
     measured = [line for line in evidence.lines if line.code and line.quantity and unit_name(line.unit) != "ls"]
     groups = alike([line for line in measured if line.role == "normal"])
-    groups.sort(key=lambda lines: (-_amount(lines), lines[0].fingerprint))
+    groups.sort(key=lambda lines: (-amount_of(lines), lines[0].fingerprint))
     priced, unpriced = [], list[Question]()
     for lines in groups[:MOST_EXAMINED]:
-        rate, floor = rate_of(lines[0]), float(evidence.policy.least_chance) + 0.01
+        rate, floor = rate_of(lines[0]), max(SURE_ENOUGH, least_chance(evidence))
         offered = evidence.prices.substitutes(lines[0])
-        if cheaper := [other for other in offered if other.unit_cost < rate and chance_below(other, rate) >= floor]:
+        if cheaper := [o for o in offered if o.unit_cost <= rate * WORTH_A_CHANGE and chance_below(o, rate) >= floor]:
             # The cheapest sibling is often an oddity. The one most used is most likely to be accepted.
             best = max(cheaper, key=lambda other: other.count)
-            priced.append((_amount(lines) * (1 - best.unit_cost / rate), lines, best, cheaper))
+            priced.append((amount_of(lines) * (1 - best.unit_cost / rate), lines, best, cheaper))
         elif len(unpriced) < MOST_UNPRICED and (names := _in_the_standard(lines[0], evidence)):
             unpriced.append(_question(lines, names))
-    priced.sort(key=lambda found: -found[0])
-    yield from (_proposal(lines, best, cheaper) for _, lines, best, cheaper in priced[:MOST_PRICED])
+    by_swap: dict[tuple[str, str], Proposal] = {}
+    for _, lines, best, cheaper in sorted(priced, key=lambda found: -found[0]):
+        proposal, swap = _proposal(lines, best, cheaper), (lines[0].code, best.code)
+        if larger := by_swap.get(swap):  # the same item at another rate
+            proposal = larger.model_copy(update={"changes": (*larger.changes, *proposal.changes)[:MOST_CHANGES]})
+        by_swap[swap] = proposal
+    yield from list(by_swap.values())[:MOST_PRICED]
     yield from unpriced
-
-
-def _amount(lines: Sequence[Line]) -> Decimal:
-    return sum((line.amount or Decimal(0) for line in lines), Decimal(0))
 
 
 def _in_the_standard(line: Line, evidence: Evidence) -> list[str]:
@@ -91,6 +95,6 @@ def _question(lines: Sequence[Line], names: Sequence[str]) -> Question:
         reason=say("unpriced_reason", others=others, rate=rate_of(line)),
         category="design",
         lines=tuple(each.id for each in lines),
-        at_stake=_amount(lines),
+        at_stake=amount_of(lines),
         break_even=rate_of(line),
     )

@@ -12,11 +12,10 @@ from portfolio_optimiser._domain.text import Text
 from portfolio_optimiser._prices import ranges
 from portfolio_optimiser._prices.bid import own_rate
 from portfolio_optimiser._prices.history import History
-from portfolio_optimiser._prices.market import USUAL_SLOPE, USUAL_SPREAD
+from portfolio_optimiser._prices.market import USUAL_SLOPE
 from portfolio_optimiser._prices.table import Floats
 from portfolio_optimiser._prices.wording import joined, say
 
-UNKNOWN_SPREAD = USUAL_SPREAD
 LEAST_PAIRED_JOBS = 3
 DISAGREE = 1.15
 """Bases further apart than this ratio all go into the range."""
@@ -62,7 +61,7 @@ def price_in_place(
         code=code,
         description=description,
         unit=line.unit,
-        unit_cost=ranges.expected(spread, own_rate(line) * per),
+        unit_cost=ranges.expected(spread),
         spread=spread,
         calibrated=False,
         matched_by="code",

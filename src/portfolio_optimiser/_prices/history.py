@@ -52,9 +52,9 @@ class History:
         if forecaster or trial is None:
             return cls(table, forecaster)
         said = (
-            f"Price ranges are uncalibrated. Tried on the newest {trial.projects} projects, the learned model "
-            f"thought {trial.lines} rates dear; rivals were cheaper on {trial.precision:.0%}, and its range held "
-            f"{trial.coverage:.0%}. That is too few or too far off to rely on. More bid tabulations would help."
+            f"Price ranges are uncalibrated: what was learned from the reference prices failed its test. Of "
+            f"{trial.lines} rates that it thought dear, rivals undercut {trial.precision:.0%}, and its range held "
+            f"{trial.coverage:.0%} where the aim is 80%. More bid tabulations would help."
         )
         return cls(table, None, (said,))
 
@@ -94,6 +94,14 @@ class History:
             if item.code and self.market.jobs[index] and not self.table.lump[index]:
                 grouped[self.table.items.families[index], item.unit].append(index)
         return grouped
+
+    @cached_property
+    def coded_items(self) -> dict[str, list[tuple[str, str]]]:
+        """Codes with their descriptions, by unit. Lump sums are not among them."""
+        grouped: dict[str, list[tuple[str, str]]] = defaultdict(list)
+        for (_, unit), kin in self._kin.items():
+            grouped[unit] += [self.table.items[item][:2] for item in kin]
+        return dict(grouped)
 
     def alternatives(self, code: str, description: str, unit: str) -> list[int]:
         items = self.table.items

@@ -15,6 +15,7 @@ FOLDS = 5
 LEAST_PROJECTS = 20
 LEAST_ROWS = 1000
 LEAST_TESTED = 40
+ENOUGH_TESTED = 200
 THOUGHT_DEAR = 0.65
 LEAST_PRECISION = 0.65
 COVERAGE = (0.7, 0.9)
@@ -46,16 +47,22 @@ def learn(table: Table) -> tuple[Forecaster | None, Trial | None]:
         return None, None
     fold = _folds(table, jobs)[rows.job]
     parts = [_examples(table, fold == number) for number in range(FOLDS)]
-    newest = parts[-1]
     if not all(len(part.ratio) for part in parts):
         return None, None
-    tested = _train(parts[:-1], seed=0)
-    trial = _try(tested, newest)
-    if trial.lines < LEAST_TESTED or trial.precision < LEAST_PRECISION:
+    networks, outcomes, projects = list[Network](), np.empty((0, 2), dtype=np.bool_), 0
+    for held in reversed(parts):  # the newest stretch alone, if that gives enough to go by
+        networks.append(_train([part for part in parts if part is not held], seed=len(networks)))
+        outcomes = np.concatenate([outcomes, _outcomes(networks[-1], held)])
+        projects += len(np.unique(held.job))
+        if len(outcomes) >= ENOUGH_TESTED:
+            break
+    if len(outcomes) < LEAST_TESTED:
+        return None, None
+    precision, coverage = outcomes.mean(axis=0).tolist()
+    trial = Trial(projects=projects, lines=len(outcomes), precision=precision, coverage=coverage)
+    if precision < LEAST_PRECISION or not COVERAGE[0] <= coverage <= COVERAGE[1]:
         return None, trial
-    if not COVERAGE[0] <= trial.coverage <= COVERAGE[1]:
-        return None, trial
-    return Forecaster((tested, _train(parts, seed=1)), trial), trial
+    return Forecaster((*networks, _train(parts, seed=len(networks))), trial), trial
 
 
 def _folds(table: Table, contested: Integers) -> Integers:
@@ -102,14 +109,10 @@ def _train(parts: list[_Examples], seed: int) -> Network:
     return Network(scaling, tuple(np.mean(layer, axis=0) for layer in zip(*kept, strict=True)))
 
 
-def _try(network: Network, newest: _Examples) -> Trial:
-    odds = network.odds(newest.features)
-    dear = newest.lowest & (chances(odds)[:, EVEN] >= THOUGHT_DEAR)
+def _outcomes(network: Network, held: _Examples) -> Mask:
+    """For each rate in a lowest bid that it thinks dear: whether rivals were cheaper, and whether its range held."""
+    odds = network.odds(held.features)
+    dear = held.lowest & (chances(odds)[:, EVEN] >= THOUGHT_DEAR)
     low, high = ratios_from(odds[dear])[:, np.searchsorted(PROBABILITIES, [0.1, 0.9])].T
-    ratio, count = newest.ratio[dear], int(dear.sum())
-    return Trial(
-        projects=len(np.unique(newest.job)),
-        lines=count,
-        precision=float(np.sum(ratio < 1 - 1e-6)) / max(count, 1),
-        coverage=float(np.sum((low <= ratio) & (ratio <= high))) / max(count, 1),
-    )
+    ratio = held.ratio[dear]
+    return np.column_stack([ratio < 1 - 1e-6, (low <= ratio) & (ratio <= high)])

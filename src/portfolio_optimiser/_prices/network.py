@@ -17,7 +17,7 @@ _KNOTS = np.array([0.02, *RATIOS, 20])
 
 
 class Trial(Record):
-    """How the method did on the newest projects, having learned from the others."""
+    """How the method did on projects that it had not learned from."""
 
     projects: int
     lines: int

@@ -38,9 +38,9 @@ def from_rivals(rates: Sequence[float]) -> Floats:
 
 
 def mixed(ranges: Sequence[Floats]) -> Floats:
-    """Each range is as likely as the others to be the right one."""
+    """The first range is the likeliest to be the right one: it weighs as much as two of the others."""
     rates = np.sort(np.concatenate(ranges))
-    chances = np.mean([np.interp(rates, values, PROBABILITIES) for values in ranges], axis=0)
+    chances = np.mean([np.interp(rates, values, PROBABILITIES) for values in (ranges[0], *ranges)], axis=0)
     return np.asarray(np.interp(PROBABILITIES, chances, rates))
 
 
@@ -49,7 +49,7 @@ def as_spread(rates: Floats) -> Spread:
     return Spread(probabilities=tuple(PROBABILITIES.tolist()), values=values)
 
 
-def expected(spread: Spread, own: float) -> Decimal:
+def expected(spread: Spread, own: float = 0) -> Decimal:
     """For a saving, the mean with no loss beyond the line's own amount, as valuation has it; else the median."""
     rates = np.interp((np.arange(400) + 0.5) / 400, spread.probabilities, spread.values)
     median = float(np.median(rates))

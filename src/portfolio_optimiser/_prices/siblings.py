@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import pairwise
 
 from portfolio_optimiser._domain.units import unit_of
 from portfolio_optimiser._prices.items import code_key, family_of, words_of
@@ -32,21 +33,29 @@ def _parts(description: str) -> tuple[tuple[str, ...], tuple[str, ...], tuple[st
     work: list[str] = []
     sizes: list[str] = []
     choice: list[str] = []
+    if lists["existing"].intersection(words):
+        return (), (), ()
+    has_size = any(word[0].isdigit() and _measures(after) for word, after in pairwise(words))
     is_operation = bool(words) and words[0].endswith(tuple(lists["operations"]))
     origin = False
     for before, word, after in zip(["", *words], words, [*words[1:], ""], strict=False):
         origin = origin or (word in lists["origins"] and bool(work) and not (is_operation and word == "av"))
-        if word[0].isdigit() and before not in lists["grades"] and (_measures(after) or before in lists["sizes"]):
-            sizes.append(word)
-        elif word in lists["sizes"] or word in lists["grades"] or (before[:1].isdigit() and _measures(word)):
+        is_number, is_grade = word[0].isdigit(), before in lists["grades"]
+        if is_number and not is_grade and (_measures(after) or before in lists["sizes"] or after == "x"):
+            sizes.append(word + after * _measures(after))
+        elif word in lists["grades"] or (not is_grade and _goes_with_a_size(before, word, after)):
             continue
-        elif origin or before in lists["grades"] or word in lists["choices"]:
+        elif is_number and not (is_grade or has_size or origin):
+            sizes.append(word)  # a bare number may be a size, unless another is
+        elif origin or is_grade or is_number or len(word) == 1 or word in lists["choices"]:
             choice.append(word)
-        elif word[0].isdigit():
-            sizes.append(word)
         else:
             work.append(word)
     return tuple(work), tuple(sizes), tuple(choice)
+
+
+def _goes_with_a_size(before: str, word: str, after: str) -> bool:
+    return (word in vocabulary()["sizes"] and after[:1].isdigit()) or (before[:1].isdigit() and _measures(word))
 
 
 def _measures(word: str) -> bool:
