@@ -11,8 +11,8 @@ from lxml import html
 
 from portfolio_optimiser._cli.summary import show_result
 from portfolio_optimiser._domain.concept import Citation
-from portfolio_optimiser._domain.figure import Basis
-from portfolio_optimiser._domain.finding import Decision, Stage, Status
+from portfolio_optimiser._domain.figure import Basis, Comparable
+from portfolio_optimiser._domain.finding import Decision, Range, Stage, Status
 from portfolio_optimiser._domain.mandate import ApproachOutcome, Review
 from portfolio_optimiser._domain.portfolio import Standing
 from portfolio_optimiser._domain.project import ProjectStage
@@ -53,9 +53,10 @@ def everything(words, language="en"):
     [
         "Invented example",
         "The run stopped early, so this result is partial. The token cap is reached.",
-        "Validated savings 517,294 NOK",
+        "Validated savings 517,000 NOK",
         "Goal: save NOK\u00a0500,000",
         "62% chance",
+        "Of the validated savings, NOK\u00a0320,000 is high rates",
         "not that an idea is sound",
         "Before 4,000 m3 400.00 1,600,000 After 4,000 m3 320.00 1,280,000 320,000",
         "50% replaced by Soft asphalt at 1,000.00",
@@ -66,7 +67,7 @@ def everything(words, language="en"):
         "Earlier verdicts moved this.",
         "To confirm Count the fittings.",
         "Payback Year 5",
-        "it overlaps with finding 1",
+        "In place of finding 1",
         "Break-even rate 1,180.50",
         "Not as in the schedule",
         "Lump sums were not compared.",
@@ -91,7 +92,7 @@ def test_a_norwegian_report_has_norwegian_words_numbers_and_dates():
     page = run_report(studies.result("nb"))
     assert '<html lang="nb">' in page
     for expected in (
-        "Validerte besparelser 517\u00a0294",
+        "Validerte besparelser 517\u00a0000",
         "1\u00a0250,50",
         "03.03.2025",
         "Andre ville tatt",
@@ -167,12 +168,32 @@ def test_the_price_plot_puts_a_dear_line_above_its_comparables_and_owns_up_to_an
     assert "Too high for the scale (▲): 1." in fragment
 
 
+def test_rival_bids_on_one_quantity_are_drawn_side_by_side():
+    rivals = tuple(Comparable(quantity=4000, unit_cost=rate, source="A rival") for rate in (350, 290, 310))
+    plot = charts.price_plot(studies.prices().model_copy(update={"comparables": rivals}), studies.schedule().lines[0])
+    assert (plot.ranked, plot.points, plot.own) == (True, [(1, 290), (2, 310), (3, 350)], 4)
+
+
 def test_a_long_report_says_what_it_leaves_out(monkeypatch):
     for name, most in {"charted": 2, "detailed": 1, "listed": 3}.items():
         monkeypatch.setitem(pages.LIMITS, name, most)
     page = run_report(studies.result())
-    assert "4 smaller findings 320,774" in text_of(page)
-    assert "Not shown here: 4 more" in page
+    assert "4 smaller findings 320,780" in text_of(page)
+    assert "Not shown here: 3 more" in page
+
+
+def test_an_uncertain_amount_is_rounded_by_its_range_and_an_exact_one_never():
+    say = Words("en")
+    assert say.expected(Range(mean=3_929_078, p10=2_380_810, p90=5_425_437)) == "3,930,000"
+    assert say.expected(Range(mean=3_929_078, p10=3_925_000, p90=3_933_000)) == "3,929,080"
+    assert say.expected(Range(mean=3_929_078, p10=3_929_078, p90=3_929_078)) == "3,929,078"
+    assert say.expected(Range(mean=3_120, p10=-900_000, p90=800_000)) == "3,100"
+
+
+def test_counted_findings_are_numbered_ahead_of_their_alternatives():
+    found = studies.findings()
+    shown = text_of(run_report(studies.result(findings=(found[6], *found[:6]))))
+    assert "1 Dear stone" in shown and "7 Less stone" in shown
 
 
 def test_a_credit_cannot_take_the_pareto_chart_past_the_whole():
@@ -221,7 +242,7 @@ def test_the_terminal_shows_counted_findings_totals_and_files(capsys):
     show_result(studies.result(), Path("outbox"))
     out, err = capsys.readouterr()
     assert re.search(r"Dear stone +Validated +320,000 +160,000", out) and "Less stone" not in out
-    assert "517,294" in out and str(Path("outbox/report.html")) in out
+    assert "517,000" in out and str(Path("outbox/report.html")) in out
     assert err == "Row 9 has no unit.\n"
 
 

@@ -41,8 +41,8 @@ def row(decision="Approved", reason="Sound", adjusted=None, realised=None, findi
 def test_verdicts_survive_filtering_and_saving_in_libreoffice(tmp_path, libreoffice):
     book = opened("nb", studies.HOSTILE, values=False)
     sheet = book["Funn"]
-    sheet["I2"], sheet["J2"], sheet["K2"], sheet["M2"] = "Godkjent med justering", "Bare\nhalve", 160_000.5, "Åse"
-    sheet["I4"], sheet["J4"] = "Avvist", "Gjort i fjor"
+    sheet["J2"], sheet["K2"], sheet["L2"], sheet["N2"] = "Godkjent med justering", "Bare\nhalve", 160_000.5, "Åse"
+    sheet["J4"], sheet["K4"] = "Avvist", "Gjort i fjor"
     sheet.row_dimensions[4].hidden = True
     sheet.auto_filter.add_filter_column(2, ["Validert"])
     sheet.title = "Mine funn"

@@ -56,7 +56,7 @@ def test_the_revised_schedule_applies_counted_findings_and_not_their_alternative
 )
 def test_decisions_come_from_a_drop_down(language, choices):
     rules = opened(language).worksheets[1].data_validations.dataValidation
-    assert {str(rule.sqref): rule.formula1 for rule in rules}["I2:I10"] == f'"{choices}"'
+    assert {str(rule.sqref): rule.formula1 for rule in rules}["J2:J10"] == f'"{choices}"'
 
 
 def test_a_run_with_no_findings_still_has_its_schedule():

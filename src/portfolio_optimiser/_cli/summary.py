@@ -7,7 +7,7 @@ from portfolio_optimiser._cli.output import show, show_table, warn
 from portfolio_optimiser._domain.finding import Finding, Range
 from portfolio_optimiser._domain.result import Result
 from portfolio_optimiser._domain.text import shorten
-from portfolio_optimiser._reports import Words
+from portfolio_optimiser._reports import Words, rounded
 
 MOST_FINDINGS = 12
 MOST_WARNINGS = 10
@@ -45,8 +45,8 @@ def _show_findings(counted: list[Finding], say: Words) -> None:
             finding.id[:SHORT_ID],
             shorten(say.text(finding.heading), LONGEST_TITLE),
             say(f"status_{finding.status}"),
-            say.whole(finding.saving.mean),
-            say.whole(finding.saving.p10),
+            say.expected(finding.saving),
+            say.whole(rounded(finding.saving).p10),
         )
         for finding in counted
         if finding.id in largest
@@ -76,4 +76,4 @@ def _show_totals(result: Result, say: Words) -> None:
 
 def _with_range(saving: Range, currency: str, say: Words) -> str:
     likely = f" ({say('likely', span=say.span(saving.p10, saving.p90)).lower()})" if saving.p10 != saving.p90 else ""
-    return say.money(saving.mean, currency) + likely
+    return say.expected(saving, currency) + likely

@@ -11,7 +11,7 @@ from portfolio_optimiser._reports.pages import (
 )
 from portfolio_optimiser._reports.returned import read_workbook
 from portfolio_optimiser._reports.sheets import workbook
-from portfolio_optimiser._reports.wording import Words
+from portfolio_optimiser._reports.wording import Words, rounded
 
 __all__ = [
     "STYLESHEET",
@@ -21,6 +21,7 @@ __all__ = [
     "portfolio_body",
     "portfolio_report",
     "read_workbook",
+    "rounded",
     "run_report",
     "run_summary",
     "workbook",

@@ -1,6 +1,9 @@
 """A finding's sum, step by step, and the basis of each figure in it."""
 
+import math
+from collections import defaultdict
 from dataclasses import dataclass
+from datetime import date
 from decimal import Decimal
 
 from portfolio_optimiser._domain.figure import Figure, PriceEvidence
@@ -8,6 +11,8 @@ from portfolio_optimiser._domain.finding import AddedEffect, Finding, LineEffect
 from portfolio_optimiser._domain.proposal import Addition, Change, NewQuantity, NewUnitCost, Removal, Substitute
 from portfolio_optimiser._domain.schedule import Line
 from portfolio_optimiser._reports.wording import Words
+
+MOST_JOBS = 6
 
 
 @dataclass(frozen=True)
@@ -43,6 +48,31 @@ def price_evidence(finding: Finding) -> list[tuple[PriceEvidence, Line | None]]:
     return list(found.items())
 
 
+@dataclass(frozen=True)
+class Job:
+    """The comparable prices from one job, or from one rival on this one."""
+
+    name: str
+    bid_date: date | None
+    quantity: Decimal | None
+    low: Decimal
+    high: Decimal
+    prices: int
+
+
+def nearest(prices: PriceEvidence, line: Line | None) -> list[Job]:
+    """What an estimator looks at first: the jobs that are nearest in quantity."""
+    rates = defaultdict(list)
+    for each in prices.comparables:
+        rates[each.project or each.source, each.bid_date, each.quantity].append(each.unit_cost)
+
+    def distance(job: Job) -> float:
+        ours, theirs = line.quantity if line else None, job.quantity
+        return abs(math.log(ours / theirs)) if ours and theirs and ours / theirs > 0 else math.inf
+
+    return sorted((Job(*job, min(bid), max(bid), len(bid)) for job, bid in rates.items()), key=distance)[:MOST_JOBS]
+
+
 def bases(finding: Finding, say: Words) -> list[Basis]:
     return [basis_of(change, say) for change in finding.changes]
 
@@ -52,7 +82,7 @@ def basis_of(change: Change, say: Words) -> Basis:
     if isinstance(change, Removal):
         return Basis(line, say("change_remove"), "", "")
     figure = change.figure
-    return Basis(line, _change(change, figure.value, say), say(f"basis_{figure.basis}"), _detail(figure, say))
+    return Basis(line, _change(change, figure.value, say), say(f"basis_{figure.basis}"), _detail(figure, line, say))
 
 
 def _change(change: Change, value: Decimal, say: Words) -> str:
@@ -77,7 +107,7 @@ def _change(change: Change, value: Decimal, say: Words) -> str:
     return f"{what}, {say.count('for_years', change.years)}" if change.years else what
 
 
-def _detail(figure: Figure, say: Words) -> str:
+def _detail(figure: Figure, line: str, say: Words) -> str:
     parts = []
     if ratio := figure.ratio:
         before, after = (f"{say.number(term.value)} {term.unit}" for term in (ratio.before, ratio.after))
@@ -86,7 +116,7 @@ def _detail(figure: Figure, say: Words) -> str:
         parts.append(say("quoted", quote=figure.citation.quote))
     if figure.note and not (figure.prices and figure.note == figure.prices.explanation):
         parts.append(say.text(figure.note))
-    if figure.source and not figure.prices:
+    if figure.source not in ("", line) and not figure.prices:
         parts.append(say("fetched_from", source=figure.source))
     if figure.basis == "estimate" and figure.spread:
         parts.append(say("own_range", low=say.rate(figure.spread.values[0]), high=say.rate(figure.spread.values[-1])))

@@ -10,6 +10,7 @@ from xlsxwriter.utility import xl_col_to_name
 from portfolio_optimiser._reports.wording import Words, legible
 
 LONGEST_CELL = 32_000
+MOST_LINES_A_ROW = 6
 
 STYLES: dict[str, dict[str, object]] = {
     "text": {},
@@ -20,7 +21,6 @@ STYLES: dict[str, dict[str, object]] = {
     "money": {"num_format": "#,##0"},
     "rate": {"num_format": "#,##0.00##"},
     "factor": {"num_format": "0.0000"},
-    "share": {"num_format": "0%"},
     "right": {"align": "right"},
     "bold": {"bold": True},
     "muted": {"font_color": "#586675"},
@@ -87,6 +87,12 @@ class Column:
     width: float
     style: str = "text"
 
+    @property
+    def alignment(self) -> str:
+        """The style that puts its heading over its values."""
+        kind = self.style.split()[0]
+        return "right" if kind in ("money", "rate", "factor") else "flag" if kind in ("count", "flag") else "text"
+
 
 class Table:
     """A sheet with one row of headings. Its formulas name only their own row or whole columns, so it can be sorted."""
@@ -98,7 +104,7 @@ class Table:
         for index, column in enumerate(columns):
             self.sheet.set_column(index, index, column.width)
             heading = "verdict-heading" if "verdict" in column.style else "heading"
-            book.write(self.sheet, 0, index, book.say(column.key), heading)
+            book.write(self.sheet, 0, index, book.say(column.key), f"{heading} {column.alignment}")
         self.sheet.set_row(0, 48)
         self.sheet.freeze_panes(1, frozen)
         self.sheet.repeat_rows(0)
@@ -110,15 +116,18 @@ class Table:
     def whole(self, key: str) -> str:
         return f"'{self.name}'!${self._letters[key]}:${self._letters[key]}"
 
-    def add(self, values: Mapping[str, Value], height: float | None = None) -> None:
+    def add(self, values: Mapping[str, Value], ruled: bool = False) -> None:
+        """A ruled row shows its empty cells, and is as high as its text needs, within reason."""
         self.rows += 1
-        if height:
-            self.sheet.set_row(self.rows, height)
+        if ruled:
+            wrapped = [(str(values.get(c.key, "")), c.width) for c in self.columns if "wrapped" in c.style]
+            lines = max(sum(len(line) // width + 1 for line in text.split("\n")) for text, width in wrapped)
+            self.sheet.set_row(self.rows, 15 * min(max(lines, 2), MOST_LINES_A_ROW) + 3)
         for index, column in enumerate(self.columns):
             value = values.get(column.key)
             style = column.style.replace("input", "") if isinstance(value, Formula) else column.style
-            if value is not None or height:
-                self.book.write(self.sheet, self.rows, index, value, f"ruled {style}" if height else style)
+            if value is not None or ruled:
+                self.book.write(self.sheet, self.rows, index, value, f"ruled {style}" if ruled else style)
 
     def restrict(self, key: str, rule: Mapping[str, object]) -> None:
         if self.rows:

@@ -5,13 +5,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
-from portfolio_optimiser._domain.figure import Comparable, PriceEvidence
+from portfolio_optimiser._domain.figure import PriceEvidence
 from portfolio_optimiser._domain.result import CostGroup
 from portfolio_optimiser._domain.schedule import Line
 from portfolio_optimiser._reports.wording import Amount, Words
 
 MOST_GROUPS = 10
-MOST_COMPARABLES = 6
 
 
 @dataclass(frozen=True)
@@ -96,25 +95,25 @@ class PricePlot:
     points: list[tuple[Decimal, Decimal]]
     above: int
     """Comparables too dear to draw to scale. They are marked above the top edge."""
+    own: Decimal
+    """Where the line stands along `x`."""
+    ranked: bool = False
+    """True where all quantities are the same, as for rival bids and lump sums. Prices then stand in rising order."""
 
 
 def price_plot(prices: PriceEvidence, line: Line | None) -> PricePlot | None:
-    """None where there is no quantity to plot against."""
-    points = [(c.quantity, c.unit_cost) for c in prices.comparables if c.quantity and c.quantity > 0]
-    if not points or line is None or not line.quantity or line.quantity < 0:
+    if line is None or not prices.comparables:
         return None
+    own = line.quantity or Decimal(0)
+    points = [(c.quantity, c.unit_cost) for c in prices.comparables if c.quantity and c.quantity > 0]
+    if ranked := own <= 0 or all(quantity == own for quantity, _ in points):
+        rising = sorted(comparable.unit_cost for comparable in prices.comparables)
+        points = [(Decimal(place), rate) for place, rate in enumerate(rising, 1)]
+        own = Decimal(len(points) * 11 // 10 + 1)
+        x = Axis(0, float(own) * 1.08, ())
+    else:
+        x = logarithmic([own, *(quantity for quantity, _ in points)])
     shown = [float(line.unit_cost or 0), float(prices.unit_cost), quantile(prices, 0.9)]
     rates = [float(rate) for _, rate in points]
     y = linear([*shown, *(rate for rate in rates if rate <= 3 * max(shown))])
-    x = logarithmic([line.quantity, *(quantity for quantity, _ in points)])
-    return PricePlot(x, y, points, sum(rate > y.high for rate in rates))
-
-
-def nearest(prices: PriceEvidence, line: Line | None) -> list[Comparable]:
-    """The comparables that an estimator looks at first: those nearest in quantity."""
-
-    def distance(comparable: Comparable) -> float:
-        ours, theirs = line.quantity if line else None, comparable.quantity
-        return abs(math.log(ours / theirs)) if ours and theirs and ours / theirs > 0 else math.inf
-
-    return sorted(prices.comparables, key=distance)[:MOST_COMPARABLES]
+    return PricePlot(x, y, points, sum(rate > y.high for rate in rates), own, ranked)

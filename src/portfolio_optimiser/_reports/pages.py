@@ -12,7 +12,8 @@ from portfolio_optimiser._domain.portfolio import PortfolioOutlook
 from portfolio_optimiser._domain.result import Result
 from portfolio_optimiser._domain.text import Language
 from portfolio_optimiser._reports import arithmetic, charts, sources
-from portfolio_optimiser._reports.wording import Words, legible
+from portfolio_optimiser._reports.numbering import numbers_of
+from portfolio_optimiser._reports.wording import Words, legible, rounded
 
 TEMPLATES = Path(__file__).with_name("templates")
 STYLESHEET = (TEMPLATES / "style.css").read_text(encoding="utf-8")
@@ -22,8 +23,7 @@ LIMITS = {"charted": 12, "detailed": 150, "listed": 1000, "lines": 40}
 
 
 def run_report(result: Result) -> str:
-    numbers = {finding.id: number for number, finding in enumerate(result.findings, 1)}
-    return _page("run.html", result.language, result=result, numbers=numbers)
+    return _page("run.html", result.language, result=result, numbers=numbers_of(result))
 
 
 def portfolio_report(outlook: PortfolioOutlook, language: Language) -> str:
@@ -69,4 +69,5 @@ def _environment(language: Language) -> Environment:
     )
     shared: dict[str, Any] = {"arithmetic": arithmetic, "charts": charts, "sources": sources, "most": LIMITS}
     environment.globals.update(shared, say=Words(language))
+    environment.filters["rounded"] = rounded
     return environment

@@ -10,6 +10,7 @@ from portfolio_optimiser._domain.result import Result
 from portfolio_optimiser._domain.schedule import Line
 from portfolio_optimiser._reports.arithmetic import added_steps, basis_of, line_steps
 from portfolio_optimiser._reports.cells import Column, Formula, Table, Value
+from portfolio_optimiser._reports.numbering import in_order
 from portfolio_optimiser._reports.wording import Words
 
 COLUMNS = (
@@ -27,7 +28,7 @@ COLUMNS = (
     Column("reduction", 14, "money"),
     Column("value_factor", 14, "factor"),
     Column("saving", 14, "money bold"),
-    Column("counted_as", 13),
+    Column("counted_as", 14, "flag"),
     Column("row", 7, "count"),
     Column("bases", 90),
 )
@@ -47,7 +48,7 @@ class Step:
 def fill(table: Table, findings: Table, result: Result, rows: Mapping[str, int]) -> list[Step]:
     """`rows` numbers the schedule's lines, by id."""
     say, here, steps = table.book.say, table.here, []
-    for number, finding in enumerate(result.findings, 1):
+    for number, finding in enumerate(in_order(result), 1):
         for row, effect, reduction, worth in _rows(table, finding) if finding.passed else ():
             # The stored factor is rounded, which would show on a large line.
             factor = worth / reduction if reduction and not (effect and effect.factor == 1) else None

@@ -7,6 +7,7 @@ from typing import get_args
 from portfolio_optimiser._domain.finding import Decision, Finding
 from portfolio_optimiser._domain.result import Result
 from portfolio_optimiser._reports.cells import Column, Formula, Table, Value
+from portfolio_optimiser._reports.numbering import in_order, numbers_of
 from portfolio_optimiser._reports.sources import document_of, name_of
 from portfolio_optimiser._reports.wording import Words
 
@@ -19,13 +20,13 @@ COLUMNS = (
     Column("expected_saving", 14, "money bold"),
     Column("p10", 12, "money"),
     Column("p90", 12, "money"),
+    Column("at_stake", 12, "money"),
     Column("decision", 24, "verdict"),
     Column("rationale", 40, "typed verdict"),
     Column("adjusted_saving", 13, "money verdict"),
     Column("realised_saving", 13, "money verdict"),
     Column("reviewer", 18, "typed verdict"),
-    Column("category", 10),
-    Column("at_stake", 12, "money"),
+    Column("category", 11, "flag"),
     Column("why", 70, "wrapped"),
     Column("open_points", 70, "wrapped"),
     Column("sources", 70, "wrapped"),
@@ -39,8 +40,8 @@ COLUMNS = (
 def fill(table: Table, changes: Table, result: Result, computed: Mapping[int, Decimal]) -> None:
     """Rows are joined by number: a spreadsheet would take an id such as 12e345 for one, and match it loosely."""
     say = table.book.say
-    numbers = {finding.id: number for number, finding in enumerate(result.findings, 1)}
-    for number, finding in enumerate(result.findings, 1):
+    numbers = numbers_of(result)
+    for number, finding in enumerate(in_order(result), 1):
         row: dict[str, Value] = {
             "number": number,
             "finding": say.text(finding.heading),
@@ -64,7 +65,8 @@ def fill(table: Table, changes: Table, result: Result, computed: Mapping[int, De
                 "p10": finding.saving.p10,
                 "p90": finding.saving.p90,
             }
-        table.add(row, height=48)
+        table.add(row, ruled=True)
+    table.sheet.print_area(f"A1:{table.here('reviewer')}")
     listed = {"validate": "list", "error_message": say("choose_from_list")}
     table.restrict("decision", listed | {"source": [say(f"decision_{each}") for each in get_args(Decision)]})
     table.restrict("counted", listed | {"source": [say("yes"), say("no")]})

@@ -6,6 +6,7 @@ from datetime import UTC, date, datetime
 from decimal import Decimal
 from pathlib import Path
 
+from portfolio_optimiser._domain.finding import Range
 from portfolio_optimiser._domain.result import Baseline
 from portfolio_optimiser._domain.text import Catalogue, Language, Text, percent, write_number
 
@@ -19,6 +20,14 @@ _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u20
 def legible(text: str) -> str:
     """Without the characters that a file cannot hold, or that reverse the figures beside them."""
     return _UNPRINTABLE.sub("\ufffd", text)
+
+
+def rounded(saving: Range) -> Range:
+    """To at most a hundredth of its width: further digits are the simulation's noise. An exact amount stays exact."""
+    width = saving.p90 - saving.p10
+    digits = 2 - width.adjusted() if width >= 1000 else 2
+    # However wide the range, a small amount keeps two digits and does not become zero.
+    return Range(**{name: round(amount, max(digits, min(1 - amount.adjusted(), 0))) for name, amount in saving})
 
 
 @dataclass(frozen=True)
@@ -49,11 +58,18 @@ class Words:
         exact = Decimal(str(rate or 0))
         return self.number(rate, 4 if abs(exact) < 10 and exact != round(exact, 2) else 2)
 
+    def rough_rate(self, rate: Amount) -> str:
+        return self.whole(rate) if abs(rate) >= 1000 else self.rate(rate)
+
     def quantity(self, quantity: Amount | None) -> str:
         return "" if quantity is None else self.number(Decimal(f"{quantity:.3f}") or quantity)
 
     def span(self, low: Amount, high: Amount) -> str:
-        return self("span", low=self.whole(low), high=self.whole(high))
+        rough = rounded(Range(p10=Decimal(str(low)), p90=Decimal(str(high))))
+        return self("span", low=self.whole(rough.p10), high=self.whole(rough.p90))
+
+    def expected(self, saving: Range, currency: str = "") -> str:
+        return self.money(rounded(saving).mean, currency)
 
     def percent(self, share: Amount, decimals: int = 0) -> str:
         return self.text(percent(Decimal(str(share)), decimals)).replace("-", "−")
