@@ -41,7 +41,7 @@ def governing(line: Line, library: Library, about: str = "") -> Requirement | No
 def general_condition(name: str, library: Library) -> Citation | None:
     """The opening of the concept with this path or code."""
     bundle, _, code = name.rpartition(":")
-    coded = [concept for concept in library.by_code(code) if bundle in ("", concept.bundle)]
+    coded = [concept for concept in library.by_code(code, any_scope=True) if bundle in ("", concept.bundle)]
     found = (concept for concept in (library.get(name), *coded) if concept and library.is_current(concept))
     return next((_citation(concept, "", CONDITION) for concept in found), None)
 
@@ -83,7 +83,8 @@ def _within(section: Concept, description: str, about: str, library: Library) ->
     clauses = [clause for clause in below if clause.body and _can_govern(clause)] or [section]
     best = max(clauses, key=score)
     text = f"{section.title} {best.title} {passage(best, subject, QUOTE)}"
-    return best if any(likeness(words, text, language) > ENOUGH_ALIKE for words in (description, about)) else clauses[0]
+    names = description, description.partition(",")[0], about
+    return best if any(likeness(name, text, language) > ENOUGH_ALIKE for name in names) else clauses[0]
 
 
 def _accounts(clause: Concept) -> bool:

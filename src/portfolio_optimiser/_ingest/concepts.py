@@ -71,7 +71,7 @@ def folder_files(clauses: Sequence[Clause], folder: str, resource: str, own: Map
         fields = {
             "type": _type_of(clause),
             "title": title,
-            "code": heading.code,
+            "code": heading.code or (own.get("code") if clause.parent is None else None),
             "parent": clause.parent and f"/{folder}/{names[clause.parent]}",
             "group": heading.group,
             "resource": resource,

@@ -131,6 +131,9 @@ def _read_all(
                 continue
             if (concepts := concepts + len(read[source.resource].clauses)) > limits.MOST_CONCEPTS:
                 raise InputError(path, f"gives over {limits.MOST_CONCEPTS:,} concepts.", "Make several bundles.")
+    if linked := sum({"type", "parent"} <= document.fields.keys() for document in read.values()):
+        found = f"{linked:,} files are concepts of a bundle already, and lose their parents when they are ingested."
+        warnings.insert(0, f"{found} Give their folder to `run` or `search` with --bundle-dir instead.")
     if not read:
         raise InputError(", ".join(map(str, paths)), "no document could be read.", "\n".join(warnings[:10]) or FORMATS)
     return read, failed, warnings

@@ -12,7 +12,7 @@ from portfolio_optimiser._domain.errors import InputError
 from portfolio_optimiser._domain.files import write_whole
 from portfolio_optimiser._knowledge.folder import File
 
-FORMAT = 3
+FORMAT = 4
 """Raised whenever the same files would give another catalogue or index."""
 SETTLED_NS = 2 * 10**9
 """A file this new could change again without its times changing."""

@@ -4,7 +4,7 @@ import json
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -61,7 +61,7 @@ class Encoder:
             self._heads, self._layers = config["num_attention_heads"], config["num_hidden_layers"]
             self._epsilon = config["layer_norm_eps"]
             self._tokenizer = Tokenizer.from_file(str(tokenizer)).compile()
-            self._file: Any = safe_open(str(weights), "numpy")
+            self._file = cast(Any, safe_open(str(weights), "numpy"))
             # The table of words is most of the file, so its rows are read as they are needed.
             self._words = self._file.get_slice("embeddings.word_embeddings.weight")
             names = [name for name in self._file.keys() if "word_embeddings" not in name]  # noqa: SIM118

@@ -48,8 +48,9 @@ class _Values:
 
     def __init__(self, events: Iterator[yaml.Event]) -> None:
         self._events = events
-        self._anchors: dict[str, tuple[object, int]] = {}
-        self._size = 0
+        self._anchors: dict[str, tuple[object, int, int]] = {}
+        """Each value with its size and height."""
+        self._size = self._deepest = 0
 
     def document(self) -> object:
         starts = (event for event in self._events if isinstance(event, yaml.NodeEvent))
@@ -57,25 +58,25 @@ class _Values:
         return values[0] if len(values) == 1 else values or None
 
     def _value(self, event: yaml.Event, depth: int) -> object:
-        before = self._size
-        self._size += 1
-        value: object
+        size_before, deepest_before = self._size, self._deepest
+        self._size, self._deepest = self._size + 1, depth
+        value: object = None
         if isinstance(event, yaml.ScalarEvent):
             value = event.value if event.style else _WORDS.get(event.value.lower(), event.value)
         elif isinstance(event, yaml.AliasEvent):
             if event.anchor not in self._anchors:
                 raise Unreadable("a value in the frontmatter starts with `*` (put it in quotes)")
-            value, size = self._anchors[event.anchor]
-            self._size += size
-        elif depth >= DEEPEST:
-            raise Unreadable(f"the frontmatter is nested over {DEEPEST} deep")
-        else:
+            value, size, height = self._anchors[event.anchor]
+            self._size, self._deepest = size_before + size, depth + height
+        elif depth <= DEEPEST:
             value = self._collection(event, depth)
+        if self._deepest > DEEPEST:
+            raise Unreadable(f"the frontmatter is nested over {DEEPEST} deep")
         if self._size > MOST_VALUES:
             raise Unreadable(f"the frontmatter holds over {MOST_VALUES:,} values")
         if anchor := getattr(event, "anchor", None):
-            # An alias counts for its depth as well, so that a chain of them cannot nest without bound.
-            self._anchors[anchor] = value, self._size - before + MOST_VALUES // 200
+            self._anchors[anchor] = value, self._size - size_before, self._deepest - depth
+        self._deepest = max(self._deepest, deepest_before)
         return value
 
     def _collection(self, start: yaml.Event, depth: int) -> object:

@@ -21,8 +21,8 @@ from portfolio_optimiser._knowledge.passages import captions, heading_path, sear
 WORDS_A_PASSAGE = 150
 LONG = 3
 """A concept of more passages than this has subjects that its title does not name."""
-PADDING = 15
-"""Filler terms in every passage. tantivy's BM25 has no setting for length, and favours fragments too much."""
+PADDING, TITLE_PADDING = 15, 2
+"""Filler terms in each document. tantivy's BM25 has no setting for length, and favours fragments too much."""
 COMMON_PIECE = 0.15
 """A piece of a word that is in more of the passages than this takes time and tells nothing."""
 PIECES_A_WORD = 6
@@ -58,7 +58,7 @@ def write_index(catalogue: Catalogue, place: Path) -> None:
             first, *rest = stretches(text, WORDS_A_PASSAGE)
             for texts in [(heading_path(entry, catalogue), first), *((part,) for part in rest)]:
                 passages.add_document(_document(entry.number, terms_of(texts, language), PADDING))
-            titles.add_document(_document(entry.number, terms_of([entry.title], language)))
+            titles.add_document(_document(entry.number, terms_of([entry.title], language), TITLE_PADDING))
             if len(rest) >= LONG:
                 outlines.add_document(_document(entry.number, terms_of([entry.title, *captions(text)], language)))
 

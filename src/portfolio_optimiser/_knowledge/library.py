@@ -132,8 +132,11 @@ class Library:
         best = sorted(scores, key=scores.__getitem__, reverse=True)[:top]
         return [Hit(self._bundles[name].concept(number), scores[name, number]) for name, number in best]
 
-    def by_code(self, code: str) -> list[Concept]:
+    def by_code(self, code: str, *, any_scope: bool = False) -> list[Concept]:
         key = code_key(code)
+        if any_scope:
+            coded = ((b, e) for b in self._bundles.values() for e in b.catalogue.entries if e.code)
+            return [bundle.concept(entry.number) for bundle, entry in coded if code_key(entry.code) == key]
         return [b.concept(number) for b in self._bundles.values() for number in b.by_code.get(key, ())]
 
     def of_type(self, kind: str) -> list[Concept]:
