@@ -1,0 +1,241 @@
+"""What people and programs can ask of a server. They bring files; all that costs money or names a path is its own."""
+
+import itertools
+import os
+import tempfile
+import threading
+import unicodedata
+from collections.abc import Iterator
+from contextlib import ExitStack
+from decimal import Decimal
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Self
+
+from pydantic import AfterValidator, Field
+from sqlalchemy.exc import SQLAlchemyError
+
+from portfolio_optimiser._domain.base import Number, Record
+from portfolio_optimiser._domain.budget import Budget, Dollars
+from portfolio_optimiser._domain.draft import Idea
+from portfolio_optimiser._domain.errors import InputError
+from portfolio_optimiser._domain.finding import Finding
+from portfolio_optimiser._domain.home import Home
+from portfolio_optimiser._domain.mandate import Mandate, Review
+from portfolio_optimiser._domain.options import Progress, RunOptions, silently
+from portfolio_optimiser._domain.policy import Policy
+from portfolio_optimiser._domain.project import Goal, Project, ProjectStage
+from portfolio_optimiser._domain.schedule import Reading, Schedule
+from portfolio_optimiser._domain.text import Language, shorten
+from portfolio_optimiser._domain.verdict import Verdict
+from portfolio_optimiser._reports import read_workbook
+from portfolio_optimiser._schedules import read_schedule
+from portfolio_optimiser._store import RunRecord, Store
+from portfolio_optimiser._study import reviews
+from portfolio_optimiser._study.follow_up import following
+from portfolio_optimiser._study.provision import Provision
+from portfolio_optimiser._study.uploads import Declined, Sent, find_upload, save, say
+from portfolio_optimiser._study.verdicts import import_workbook
+
+if TYPE_CHECKING:
+    from portfolio_optimiser._study.queue import Worker
+
+MOST_IDEAS = 200
+MOST_WAITING = 200
+UNDER_WAY = ("queued", "running")
+
+
+def _one_spelling(name: str) -> str:
+    if not (tidy := " ".join(unicodedata.normalize("NFC", name).split())) or not tidy.isprintable():
+        raise ValueError("give a name, without control characters")
+    return tidy
+
+
+class StudyRequest(Record):
+    upload: str
+    """The id that the files were given when they were sent."""
+    project: Annotated[str, Field(max_length=200), AfterValidator(_one_spelling)]
+    """The project's name. Studies of one name share their verdicts, and the portfolio counts the latest."""
+    reading: Reading = Reading()
+    stage: ProjectStage = "tender"
+    language: Language | None = None
+    """Of the report and the workbook; by default the server's."""
+    goal: Goal | None = None
+    facts: dict[str, Annotated[Number, Field(gt=0, le=10**12)]] = Field(default={}, max_length=100)
+    """Numbers that measures need, such as `floor_area_m2` or `energy_price`."""
+    ideas: tuple[Idea, ...] = Field(default=(), max_length=MOST_IDEAS)
+    use_models: bool = True
+    """Whether to use the server's models, if it has any."""
+    explore: str = Field(default="", max_length=2000)
+    mandate: Mandate | None = None
+    review_plan: bool = False
+    max_tokens: int | None = Field(default=None, gt=0, le=10**12)
+    """Like the other two caps, it can only be lower than the server's."""
+    max_cost: Dollars | None = None
+    max_rounds: int | None = Field(default=None, gt=0, le=10**6)
+
+
+class Desk:
+    """Making one touches nothing. The queue is served while it is entered."""
+
+    def __init__(self, home: Home, provision: Provision, log: Progress = silently) -> None:
+        self.home = home
+        self.provision = provision
+        self._log = log
+        self._worker: Worker | None = None
+        self._stack = ExitStack()
+        self._adding = threading.Lock()
+
+    def __enter__(self) -> Self:
+        from portfolio_optimiser._study.queue import Worker
+
+        self._worker = self._stack.enter_context(Worker(self.home, progress=self._log))
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._worker = None
+        self._stack.close()
+
+    @property
+    def store(self) -> Store:
+        return Store.open(self.home)
+
+    def readiness(self) -> dict[str, bool]:
+        try:
+            self.store.verdict_mark()
+        except (InputError, OSError):
+            return {"database": False, "queue": False}
+        return {"database": True, "queue": self._worker is not None}
+
+    def start(self, request: StudyRequest) -> str:
+        """The schedule is read first, so that a file that cannot be read is refused while its sender is there."""
+        upload, given = find_upload(self.home, request.upload), self.provision
+        options = self._options(request)
+        if not any(line.amount for line in schedule_at(upload.schedule, request.reading).lines):
+            raise Declined(say("unpriced"))
+        project = Project(
+            id=request.project,
+            name=request.project,
+            schedule=upload.schedule,
+            reading=request.reading,
+            bundles=given.bundles,
+            documents=(upload.documents_folder,) if upload.documents else (),
+            reference_prices=given.reference_prices,
+            stage=request.stage,
+            policy=given.policy or Policy(),
+            facts=request.facts,
+            goal=request.goal,
+            language=request.language or given.language or "en",
+        )
+        run_id = self._submit(project, options)
+        upload.keep()
+        return run_id
+
+    def add_idea(self, run_id: str, idea: Idea) -> str:
+        """Queues the project again with the idea, which replaces any of its title. No model is called.
+
+        It builds on the project's newest run, so that two people's ideas both end up in the last one.
+        """
+        with self._adding:
+            run = self.idea_basis(run_id)
+            ideas = (*(earlier for earlier in run.options.ideas if earlier.title != idea.title), idea)
+            if len(ideas) > MOST_IDEAS:
+                raise Declined(say("too_many_ideas", most=MOST_IDEAS))
+            options = run.options if run.state in UNDER_WAY else following(self.store, run.id, self.provision.options)
+            return self._submit(run.project, options.model_copy(update={"ideas": ideas}))
+
+    def idea_basis(self, run_id: str) -> RunRecord:
+        """The newest run of the same files that has its findings, or will have them without a model."""
+        run = self.store.run(run_id)
+        for other in self._runs_since(run):
+            settled = other.state in ("completed", "stopped") or (other.state in UNDER_WAY and not other.options.models)
+            if settled and other.project == run.project:
+                return other
+        raise Declined(say("not_finished"))
+
+    def finding_of_idea(self, run_id: str, idea: Idea) -> Finding | None:
+        """None if another finding makes the same changes, and so stands for it."""
+        title = shorten(idea.title, 200)
+        return next((f for f in self.store.findings(run_id) if f.origin == "person" and f.title == title), None)
+
+    def answer(self, run_id: str, review: Review) -> None:
+        queue = self._queue()
+        reviews.answer(self.store, run_id, review)
+        queue.resume(run_id)
+
+    def retry(self, run_id: str) -> None:
+        if self.store.run(run_id).state not in ("failed", "interrupted"):
+            raise Declined(say("cannot_retry"))
+        self._queue().resume(run_id)
+
+    def take_workbook(self, sent: Sent, reviewer: str, *, vouched: bool) -> tuple[list[Verdict], list[str]]:
+        """Where a token vouches for the reviewer, no row may speak for someone else."""
+        with tempfile.TemporaryDirectory() as folder:
+            path = save(sent, Path(folder), (".xlsx",))
+            try:
+                if vouched and (others := {row.reviewer for row in read_workbook(path)[0]} - {"", reviewer}):
+                    raise Declined(say("signed_by_others", name=min(others), reviewer=reviewer))
+                recorded, warnings = import_workbook(self.store, path, reviewer)
+            except Declined:
+                raise
+            except InputError as error:
+                raise InputError(error.place.replace(folder + os.sep, ""), error.found, error.fix) from error
+        return recorded, [warning.replace(folder + os.sep, "") for warning in warnings]
+
+    def _runs_since(self, run: RunRecord) -> Iterator[RunRecord]:
+        """Newest first, down to the run itself."""
+        for offset in itertools.count(0, 50):
+            for other in self.store.runs(50, offset) or [run]:
+                yield other
+                if other.id == run.id:
+                    return
+
+    def _options(self, request: StudyRequest) -> RunOptions:
+        own = self.provision.options
+        models = own.models if request.use_models else None
+        asked = {name: getattr(request, name) for name in ("explore", "mandate", "review_plan")}
+        for name, value in asked.items():
+            if value and not models:
+                raise Declined(say("no_models", field=name))
+        chosen = {"models": models, "budget": _lowered(own.budget, request), "ideas": request.ideas}
+        return own.model_copy(update=asked | chosen)
+
+    def _submit(self, project: Project, options: RunOptions) -> str:
+        if (waiting := self.store.count_runs().get("queued", 0)) >= MOST_WAITING:
+            raise Busy(say("queue_full", count=waiting))
+        return self._queue().submit(project, options)
+
+    def _queue(self) -> "Worker":
+        if self._worker is None:
+            raise Busy(say("queue_closed"))
+        return self._worker
+
+
+class Busy(Declined):
+    """The same request may succeed later."""
+
+
+def is_database_fault(error: BaseException) -> bool:
+    """The store words these as bad input, which on a server they are not."""
+    return isinstance(error.__cause__, SQLAlchemyError)
+
+
+def _lowered(budget: Budget, request: StudyRequest) -> Budget:
+    caps: dict[str, Decimal | int] = {}
+    for name in ("max_tokens", "max_cost", "max_rounds"):
+        asked, most = getattr(request, name), getattr(budget, name)
+        if asked is not None:
+            if most is not None and asked > most:
+                raise Declined(say("over_budget", field=name, asked=asked, most=most))
+            caps[name] = asked
+    return budget.model_copy(update=caps)
+
+
+def schedule_at(path: Path, reading: Reading) -> Schedule:
+    """Pages ask for one schedule many times, so the last few are kept while their files are unchanged."""
+    return _read(path, reading.model_dump_json(), path.stat().st_mtime_ns if path.exists() else 0)
+
+
+@lru_cache(maxsize=4)
+def _read(path: Path, reading: str, _changed_at: int) -> Schedule:
+    return read_schedule(path, Reading.model_validate_json(reading))

@@ -1,0 +1,170 @@
+"""The HTTP API."""
+
+from datetime import datetime
+from typing import Annotated, Any, Literal
+from urllib.parse import quote
+
+from fastapi import APIRouter, Depends, File, Query, Request, Response, UploadFile
+from fastapi.exceptions import RequestValidationError
+from fastapi.security import HTTPBearer
+from pydantic import Field
+
+from portfolio_optimiser._domain.base import Number, Record
+from portfolio_optimiser._domain.finding import Decision
+from portfolio_optimiser._domain.mandate import Review
+from portfolio_optimiser._domain.result import Result
+from portfolio_optimiser._domain.verdict import LONGEST_RATIONALE, Verdict
+from portfolio_optimiser._store import PendingReview, RunRecord, RunState
+from portfolio_optimiser._study.desk import Desk, StudyRequest
+from portfolio_optimiser._study.uploads import Sent, receive
+from portfolio_optimiser._study.verdicts import record_verdict
+from portfolio_optimiser._web.asking import Posted, TheDesk, TheFinding, TheRun, reviewer_of
+from portfolio_optimiser._web.refusals import Failure, Refusal, without_folders
+
+
+class Files(Record):
+    schedule: UploadFile
+    documents: list[UploadFile] = []
+
+
+class Uploaded(Record):
+    upload: str
+    """Give this when starting a run."""
+    schedule: str
+    documents: tuple[str, ...]
+
+
+class Paging(Record):
+    limit: int = Field(default=50, ge=1, le=500)
+    offset: int = Field(default=0, ge=0, le=10**9)
+
+
+class Run(Record):
+    run_id: str
+    project: str
+    state: RunState
+    progress: str
+    """What it is doing now."""
+    error: str
+    """Why it failed."""
+    created_at: datetime
+    review: PendingReview | None
+    """The plan that awaits an answer."""
+
+
+class Runs(Record):
+    runs: tuple[Run, ...]
+    """Newest first."""
+    total: int
+
+
+class Signed(Record):
+    reviewer: str = Field(default="", max_length=200)
+    """Needed only on a server with no access tokens."""
+
+
+class Answer(Signed):
+    request_id: str = Field(max_length=200)
+    decision: Literal["approve", "revise", "reject"]
+    text: str = Field(default="", max_length=2000)
+
+
+class GivenVerdict(Signed):
+    decision: Decision
+    rationale: str = Field(min_length=1, max_length=LONGEST_RATIONALE)
+    adjusted_saving: Number | None = None
+    realised_saving: Number | None = None
+
+
+class Health(Record):
+    status: Literal["ok", "unavailable"]
+    checks: dict[str, bool] = {}
+
+
+async def _no_unknown_query(request: Request) -> None:
+    known = Paging.model_fields if (request.method, request.scope["path"]) == ("GET", "/api/runs") else {}
+    if unknown := [name for name in request.query_params if name not in known]:
+        raise RequestValidationError([{"type": "extra_forbidden", "loc": ("query", name)} for name in unknown])
+
+
+_FAILURES: dict[int | str, dict[str, Any]] = {"4XX": {"model": Failure, "description": "Refused"}}
+_BEARER = HTTPBearer(auto_error=False, description="Needed where the server has access tokens.")  # `Guard` checks it.
+
+probes = APIRouter()
+router = APIRouter(prefix="/api", responses=_FAILURES, dependencies=[Depends(_BEARER), Depends(_no_unknown_query)])
+
+
+@probes.get("/health", operation_id="health")
+async def health() -> Health:
+    """The process answers."""
+    return Health(status="ok")
+
+
+@probes.get("/readiness", operation_id="readiness", responses={503: {"model": Health}})
+def readiness(desk: TheDesk, response: Response) -> Health:
+    """The database answers and the queue is being served. No model is called."""
+    ready = all((checks := desk.readiness()).values())
+    response.status_code = 200 if ready else 503
+    return Health(status="ok" if ready else "unavailable", checks=checks)
+
+
+@router.post("/uploads", operation_id="upload_files", status_code=201)
+def upload_files(files: Annotated[Files, File()], form: Posted, desk: TheDesk) -> Uploaded:
+    """Send a schedule and its documents."""
+    documents = [Sent(file.filename or "", file.file) for file in files.documents]
+    upload = receive(desk.home, form.file("schedule", "schedule"), documents)
+    return Uploaded(upload=upload.id, schedule=upload.schedule.name, documents=tuple(d.name for d in upload.documents))
+
+
+@router.post("/runs", operation_id="start_run", status_code=202)
+def start_run(study: StudyRequest, desk: TheDesk, request: Request, response: Response) -> Run:
+    """Put a run in the queue."""
+    run_id = desk.start(study)
+    response.headers["Location"] = f"/api/runs/{quote(run_id)}"
+    return _described(request, desk, desk.store.run(run_id))
+
+
+@router.get("/runs", operation_id="list_runs")
+def list_runs(paging: Annotated[Paging, Query()], desk: TheDesk, request: Request) -> Runs:
+    runs = (_described(request, desk, run) for run in desk.store.runs(paging.limit, paging.offset))
+    return Runs(runs=tuple(runs), total=sum(desk.store.count_runs().values()))
+
+
+@router.get("/runs/{run_id}", operation_id="follow_run")
+def follow_run(run: TheRun, desk: TheDesk, request: Request) -> Run:
+    return _described(request, desk, run)
+
+
+@router.get("/runs/{run_id}/result", operation_id="fetch_result")
+def fetch_result(run: TheRun, desk: TheDesk) -> Result:
+    """The contents of result.json. A stopped or parked run has a partial one."""
+    if run.state in ("queued", "running") or (result := desk.store.result(run.id)) is None:
+        raise Refusal(409, "no_result", state=run.state)
+    return result
+
+
+@router.post("/runs/{run_id}/review", operation_id="answer_review", status_code=202)
+def answer_review(answer: Answer, run: TheRun, desk: TheDesk, request: Request) -> Run:
+    """Answer a parked run's plan, and put the run back in the queue."""
+    desk.answer(run.id, Review.model_validate(dict(answer) | {"reviewer": reviewer_of(request, answer.reviewer)}))
+    return _described(request, desk, desk.store.run(run.id))
+
+
+@router.post("/runs/{run_id}/findings/{finding_id}/verdicts", operation_id="give_verdict", status_code=201)
+def give_verdict(given: GivenVerdict, run: TheRun, finding: TheFinding, desk: TheDesk, request: Request) -> Verdict:
+    """A later verdict on a finding supersedes the earlier ones."""
+    reviewer = reviewer_of(request, given.reviewer)
+    amounts = {"adjusted_saving": given.adjusted_saving, "realised_saving": given.realised_saving}
+    return record_verdict(desk.store, run.id, finding.id, given.decision, given.rationale, reviewer, **amounts)
+
+
+def _described(request: Request, desk: Desk, run: RunRecord) -> Run:
+    return Run(
+        run_id=run.id,
+        project=run.project.name,
+        state=run.state,
+        progress=run.progress,
+        error=without_folders(request, run.error),
+        created_at=run.created_at,
+        review=next(iter(desk.store.questions(run.id)), None) if run.state == "parked" else None,
+    )

@@ -1,0 +1,95 @@
+"""What routes take from a request: the desk, the run, the finding, the form and who is asking."""
+
+from collections.abc import AsyncIterator
+from decimal import Decimal
+from typing import Annotated
+
+from fastapi import Depends, Request
+from starlette.datastructures import FormData, UploadFile
+
+from portfolio_optimiser._domain.finding import Finding
+from portfolio_optimiser._domain.text import shorten
+from portfolio_optimiser._store import RunRecord
+from portfolio_optimiser._study.desk import Desk
+from portfolio_optimiser._study.uploads import Declined, Sent
+from portfolio_optimiser._web.access import LONGEST_NAME
+from portfolio_optimiser._web.refusals import Refusal, or_not_found
+from portfolio_optimiser._web.rendering import CATALOGUE, language_of
+from portfolio_optimiser._web.typed import read_typed
+
+
+class Form:
+    """A posted form. Its methods raise `Declined`, which a page shows above the form as it was typed."""
+
+    def __init__(self, request: Request, posted: FormData) -> None:
+        self._posted = posted
+        self._language = language_of(request)
+        self.values = {name: v.replace("\r\n", "\n").strip() for name, v in posted.items() if isinstance(v, str)}
+
+    def __getitem__(self, name: str) -> str:
+        return self.values.get(name, "")
+
+    def all(self, name: str) -> list[str]:
+        return [value for value in self._posted.getlist(name) if isinstance(value, str) and value]
+
+    def required(self, name: str, label: str) -> str:
+        if not self[name]:
+            raise Declined(CATALOGUE("is_required", field=CATALOGUE(label)))
+        return self[name]
+
+    def number(self, name: str, label: str) -> Decimal | None:
+        if not self[name]:
+            return None
+        if (number := read_typed(self[name], self._language)) is None:
+            raise Declined(CATALOGUE("no_number", field=CATALOGUE(label), typed=shorten(self[name], 40)))
+        return number
+
+    def files(self, name: str) -> list[Sent]:
+        """A browser sends a nameless part for a file field that was left empty."""
+        parts = self._posted.getlist(name)
+        return [Sent(part.filename, part.file) for part in parts if isinstance(part, UploadFile) and part.filename]
+
+    def file(self, name: str, label: str) -> Sent:
+        if len(files := self.files(name)) != 1:
+            raise Declined(CATALOGUE("one_file", field=CATALOGUE(label)))
+        return files[0]
+
+
+async def _form(request: Request) -> AsyncIterator[Form]:
+    async with request.form() as posted:
+        yield Form(request, posted)
+
+
+async def _desk(request: Request) -> Desk:
+    desk: Desk = request.app.state.desk
+    return desk
+
+
+Posted = Annotated[Form, Depends(_form)]
+TheDesk = Annotated[Desk, Depends(_desk)]
+
+
+def _run(run_id: str, desk: TheDesk) -> RunRecord:
+    with or_not_found("no_run", run_id):
+        return desk.store.run(run_id)
+
+
+TheRun = Annotated[RunRecord, Depends(_run)]
+
+
+def _finding(finding_id: str, run: TheRun, desk: TheDesk) -> Finding:
+    with or_not_found("no_finding", finding_id):
+        return desk.store.finding(run.id, finding_id)
+
+
+TheFinding = Annotated[Finding, Depends(_finding)]
+
+
+def reviewer_of(request: Request, stated: str) -> str:
+    """A token names its holder. Without tokens people name themselves."""
+    holder: str | None = request.state.holder
+    if holder and stated not in ("", holder):
+        raise Refusal(403, "not_your_name", name=holder)
+    if not holder and not 0 < len(stated.strip()) <= LONGEST_NAME:
+        raise Declined(CATALOGUE("no_reviewer", most=LONGEST_NAME))
+    return holder or stated.strip()

@@ -1,0 +1,102 @@
+"""What every request passes before a route sees it: its host, its origin, its token and its size."""
+
+from urllib.parse import quote
+
+from starlette.datastructures import MutableHeaders
+from starlette.requests import Request
+from starlette.responses import RedirectResponse, Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from portfolio_optimiser._web.access import Access
+from portfolio_optimiser._web.refusals import Refusal, is_for_software, refusal_response
+
+SESSION_COOKIE = "portfolio_session"
+LARGEST_BODY = 2**20
+LARGEST_UPLOAD = 200 * 2**20
+UPLOAD_PATHS = ("/uploads", "/api/uploads", "/workbook")
+OPEN_PATHS = ("/health", "/readiness", "/sign-in", "/language", "/static/app.css", "/static/app.js", "/static/icon.svg")
+
+HEADERS = {
+    # Charts place their marks with style attributes; no script runs but the app's own file.
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; "
+        "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    ),
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-store",
+}
+
+
+class Guard:
+    def __init__(self, app: ASGIApp, access: Access) -> None:
+        self.app = app
+        self.access = access
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            await self.app(scope, receive, send)
+            return
+
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                for name, value in HEADERS.items():
+                    headers.setdefault(name, value)
+            await send(message)
+
+        request = Request(scope)
+        request.state.holder = self._holder(request)
+        limit = LARGEST_UPLOAD if scope["path"] in UPLOAD_PATHS else LARGEST_BODY
+        answer = self._turn_away(request, limit) or self.app
+        await answer(scope, _limited(receive, limit), send_with_headers)
+
+    def _holder(self, request: Request) -> str | None:
+        scheme, _, token = request.headers.get("authorization", "").partition(" ")
+        if scheme.lower() == "bearer":
+            return self.access.holder(token.strip())
+        return self.access.signed_in(request.cookies.get(SESSION_COOKIE, ""))
+
+    def _turn_away(self, request: Request, limit: int) -> Response | None:
+        path, called = request.scope["path"], request.scope.get("server") or ("",)
+        if not self.access.answers_to(request.headers.get("host", ""), called[0]):
+            request.state.holder = None
+            return refusal_response(request, Refusal(400, "foreign_host"))
+        if request.method not in ("GET", "HEAD") and _is_cross_site(request):
+            return refusal_response(request, Refusal(403, "cross_site"))
+        if self.access.tokens and request.state.holder is None and path not in OPEN_PATHS:
+            if is_for_software(request) or "authorization" in request.headers:
+                return refusal_response(request, Refusal(401, "no_token"))
+            return RedirectResponse(f"/sign-in?next={quote(path)}" if request.method == "GET" else "/sign-in", 303)
+        length = request.headers.get("content-length", "")
+        if length.isdecimal() and int(length) > limit:
+            return refusal_response(request, _too_large(limit))
+        return None
+
+
+def _is_cross_site(request: Request) -> bool:
+    """Browsers say where a request comes from, and pages cannot forge that. Other programs say nothing."""
+    if site := request.headers.get("sec-fetch-site"):
+        return site not in ("same-origin", "none")
+    origin = request.headers.get("origin")
+    return origin is not None and origin.lower().partition("://")[2] != request.headers["host"].lower()
+
+
+def _limited(receive: Receive, limit: int) -> Receive:
+    """A body sent in chunks states no length, so it is counted as it arrives."""
+    received = 0
+
+    async def counted() -> Message:
+        nonlocal received
+        message = await receive()
+        received += len(message.get("body", b""))
+        if received > limit:
+            raise _too_large(limit)
+        return message
+
+    return counted
+
+
+def _too_large(limit: int) -> Refusal:
+    return Refusal(413, "too_large", megabytes=limit // 2**20)

@@ -1,0 +1,73 @@
+"""What belongs to no one study: the list of them, the portfolio, signing in, the language and the assets."""
+
+from pathlib import Path
+
+from fastapi import APIRouter, Request, Response
+
+from portfolio_optimiser._domain.base import digest
+from portfolio_optimiser._reports import STYLESHEET
+from portfolio_optimiser._web.access import session_of
+from portfolio_optimiser._web.asking import Posted, TheDesk
+from portfolio_optimiser._web.guard import SESSION_COOKIE
+from portfolio_optimiser._web.paging import PageNumber, Pages
+from portfolio_optimiser._web.refusals import Refusal, explain
+from portfolio_optimiser._web.rendering import LANGUAGE_COOKIE, page, remember, see_other
+
+router = APIRouter()
+
+_STATIC = Path(__file__).parents[1] / "static"
+_ASSETS = {
+    "app.css": ("text/css", STYLESHEET + (_STATIC / "app.css").read_text(encoding="utf-8")),
+    "app.js": ("text/javascript", (_STATIC / "app.js").read_text(encoding="utf-8")),
+    "icon.svg": ("image/svg+xml", (_STATIC / "icon.svg").read_text(encoding="utf-8")),
+}
+
+
+@router.get("/")
+def list_studies(request: Request, desk: TheDesk, number: PageNumber = 1) -> Response:
+    store = desk.store
+    pages = Pages(number, sum(store.count_runs().values()), size=25)
+    runs = [(run, store.overview(run.id)) for run in store.runs(pages.size, pages.offset)]
+    return page(request, "studies.html", runs=runs, pages=pages, questions=store.questions())
+
+
+@router.get("/portfolio")
+def show_portfolio(request: Request, desk: TheDesk) -> Response:
+    outlook, current = request.app.state.outlook.latest(desk.store)
+    return page(request, "portfolio.html", outlook=outlook, current=current)
+
+
+@router.get("/sign-in")
+def ask_for_token(request: Request, next: str = "/") -> Response:
+    if request.state.holder or not request.app.state.access.tokens:
+        return see_other(next)
+    return page(request, "sign_in.html", next=next)
+
+
+@router.post("/sign-in")
+def sign_in(request: Request, form: Posted) -> Response:
+    if request.app.state.access.holder(form["token"]) is None:
+        error = explain(request, Refusal(403, "wrong_token"))
+        return page(request, "sign_in.html", 403, next=form["next"], error=error)
+    return remember(request, see_other(form["next"]), SESSION_COOKIE, session_of(form["token"]), seconds=None)
+
+
+@router.post("/sign-out")
+def sign_out(request: Request) -> Response:
+    return remember(request, see_other("/sign-in"), SESSION_COOKIE, "", seconds=0)
+
+
+@router.post("/language")
+def choose_language(request: Request, form: Posted) -> Response:
+    return remember(request, see_other(form["next"]), LANGUAGE_COOKIE, "nb" if form["language"] == "nb" else "en")
+
+
+@router.get("/static/{name}")
+async def asset(request: Request, name: str) -> Response:
+    if name not in _ASSETS:
+        raise Refusal(404, "no_page")
+    kind, content = _ASSETS[name]
+    headers = {"ETag": f'"{digest(content)}"', "Cache-Control": "no-cache"}
+    if request.headers.get("if-none-match") == headers["ETag"]:
+        return Response(None, 304, headers)
+    return Response(content, 200, headers, kind)

@@ -1,0 +1,135 @@
+"""Starting a study: send the files, confirm how the schedule was read, and queue the run."""
+
+from typing import get_args
+
+from fastapi import APIRouter, Request, Response
+from pydantic import ValidationError
+
+from portfolio_optimiser._domain.errors import InputError
+from portfolio_optimiser._domain.schedule import ColumnName, Reading
+from portfolio_optimiser._schedules import Ambiguous
+from portfolio_optimiser._study import uploads
+from portfolio_optimiser._study.desk import Desk, StudyRequest, schedule_at
+from portfolio_optimiser._study.uploads import Declined, Upload
+from portfolio_optimiser._web.asking import Form, Posted, TheDesk
+from portfolio_optimiser._web.guard import LARGEST_UPLOAD
+from portfolio_optimiser._web.refusals import Refusal, explain, status_of, without_folders
+from portfolio_optimiser._web.rendering import CATALOGUE, language_of, page, see_other
+
+router = APIRouter()
+
+COLUMNS: tuple[ColumnName, ...] = get_args(ColumnName)
+FACTS = ("floor_area_m2", "energy_price")
+
+
+@router.get("/uploads")
+def ask_for_files(request: Request, desk: TheDesk) -> Response:
+    return _files_page(request, desk)
+
+
+@router.post("/uploads")
+def take_files(request: Request, desk: TheDesk, form: Posted) -> Response:
+    try:
+        upload = uploads.receive(desk.home, form.file("schedule", "schedule"), form.files("documents"))
+    except InputError as error:
+        return _files_page(request, desk, 400, explain(request, error))
+    return see_other(f"/uploads/{upload.id}")
+
+
+@router.get("/uploads/{upload_id}")
+def show_reading(upload_id: str, request: Request, desk: TheDesk) -> Response:
+    return _confirm_page(request, desk, _upload(desk, upload_id), Reading(), {"use_models": "on"})
+
+
+@router.post("/uploads/{upload_id}")
+def confirm_reading(upload_id: str, request: Request, desk: TheDesk, form: Posted) -> Response:
+    """A study starts only on the reading that its page showed. A changed one is shown first."""
+    upload, reading = _upload(desk, upload_id), Reading()
+    try:
+        reading = Reading.model_validate_json(form["choice"]) if form["choice"] else _reading(form)
+        if form["do"] != "start" or reading != Reading.model_validate_json(form["shown"] or "{}"):
+            return _confirm_page(request, desk, upload, reading, form.values, reread=form["do"] == "start")
+        return see_other(f"/runs/{desk.start(_study(request, upload, reading, form))}")
+    except ValidationError as error:
+        return _confirm_page(request, desk, upload, reading, form.values, InputError.invalid("", error))
+    except InputError as error:
+        return _confirm_page(request, desk, upload, reading, form.values, error)
+
+
+def _upload(desk: Desk, upload_id: str) -> Upload:
+    try:
+        return uploads.find_upload(desk.home, upload_id)
+    except Declined as error:
+        raise Refusal(404, "plain", text=error.text) from error
+
+
+def _reading(form: Form) -> Reading:
+    return Reading.model_validate(
+        {
+            "sheets": form.all("sheet"),
+            "columns": {name: form[f"column_{name}"].upper() for name in COLUMNS if form[f"column_{name}"]},
+            "decimal_mark": form["decimal_mark"] or None,
+            "currency": form["currency"].upper(),
+            "timing": form["timing"] or None,
+        }
+    )
+
+
+def _study(request: Request, upload: Upload, reading: Reading, form: Form) -> StudyRequest:
+    goal = form.number("goal", "goal_percent")
+    if goal is not None and not 0 < goal <= 100:
+        raise Declined(CATALOGUE("bad_goal"))
+    models = {"explore": form["explore"], "review_plan": bool(form["review_plan"])} if form["use_models"] else {}
+    return StudyRequest.model_validate(
+        {
+            "upload": upload.id,
+            "project": form.required("project", "project_name"),
+            "reading": reading,
+            "stage": form["stage"] or "tender",
+            "language": form["language"] or language_of(request),
+            "goal": goal and {"percent": goal},
+            "facts": {name: form.number(name, name) for name in FACTS if form[name]},
+            "use_models": bool(form["use_models"]),
+            **models,
+        }
+    )
+
+
+def _files_page(request: Request, desk: Desk, status: int = 200, error: str = "") -> Response:
+    kinds = {"schedule_kinds": uploads.SCHEDULE_SUFFIXES, "document_kinds": uploads.DOCUMENT_SUFFIXES}
+    limits = {"largest": LARGEST_UPLOAD, "most_documents": uploads.MOST_DOCUMENTS}
+    return page(request, "upload.html", status, error=error, provision=desk.provision, **kinds, **limits)
+
+
+def _confirm_page(
+    request: Request,
+    desk: Desk,
+    upload: Upload,
+    reading: Reading,
+    typed: dict[str, str],
+    error: InputError | None = None,
+    reread: bool = False,
+) -> Response:
+    schedule, unread = None, None
+    try:
+        schedule = schedule_at(upload.schedule, reading)
+    except InputError as refusal:
+        unread = refusal
+    return page(
+        request,
+        "confirm.html",
+        status_of(error) if error else 200,
+        upload=upload,
+        reading=reading,
+        schedule=schedule,
+        warnings=[without_folders(request, warning) for warning in schedule.warnings] if schedule else [],
+        unread=explain(request, unread) if unread else "",
+        choices=unread.choices if isinstance(unread, Ambiguous) else (),
+        error=explain(request, error) if error and not unread else "",
+        reread=reread,
+        typed=typed,
+        columns=COLUMNS,
+        facts=FACTS,
+        provision=desk.provision,
+        projects=sorted({run.project.id for run in desk.store.runs(100) if run.project.id == run.project.name}),
+    )

@@ -1,0 +1,74 @@
+"""Fills the pages' templates, in the visitor's language. Every value is escaped."""
+
+import re
+from functools import cache
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote, unquote
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, RedirectResponse, Response
+
+from portfolio_optimiser._domain.text import Catalogue, Language
+from portfolio_optimiser._reports import Words, finding_arithmetic, finding_sources, portfolio_body, run_summary
+from portfolio_optimiser._reports.wording import legible
+
+CATALOGUE = Catalogue(Path(__file__).with_name("messages.toml"))
+LANGUAGE_COOKIE = "portfolio_language"
+NAME_COOKIE = "portfolio_reviewer"
+A_YEAR = 365 * 24 * 3600
+
+_TAGS: dict[str, Language] = {"en": "en", "nb": "nb", "nn": "nb", "no": "nb"}
+
+
+def language_of(request: Request) -> Language:
+    """The visitor's choice, else the server's, else the first of ours that the browser asks for."""
+    wanted = [request.cookies.get(LANGUAGE_COOKIE, ""), request.app.state.desk.provision.language or ""]
+    wanted += re.findall(r"(?:^|,)\s*([a-z]+)", request.headers.get("accept-language", "").lower())
+    return next((_TAGS[tag] for tag in wanted if tag in _TAGS), "en")
+
+
+def page(request: Request, template: str, status: int = 200, /, **values: object) -> HTMLResponse:
+    shared = {
+        "path": request.scope["path"],
+        "here": quote(request.scope["path"]) + (f"?{query}" if (query := request.url.query) else ""),
+        "posted": request.method == "POST",
+        "holder": request.state.holder,
+        "locked": bool(request.app.state.access.tokens) and not request.state.holder,
+        "remembered_name": unquote(request.cookies.get(NAME_COOKIE, "")),
+        "error": "",
+    }
+    filled = _environment(language_of(request)).get_template(template).render(shared | values)
+    return HTMLResponse(legible(filled), status)
+
+
+def see_other(path: str) -> RedirectResponse:
+    """Only ever to a page of this server."""
+    return RedirectResponse(path if re.fullmatch(r"/(?![/\\])[^\x00-\x20\x7f]*", path) else "/", 303)
+
+
+def remember(request: Request, response: Response, cookie: str, value: str, seconds: int | None = A_YEAR) -> Response:
+    secure = request.scope["scheme"] == "https" or request.headers.get("origin", "").startswith("https:")
+    response.set_cookie(cookie, quote(value, safe=""), seconds, secure=secure, httponly=True, samesite="lax")
+    return response
+
+
+@cache
+def _environment(language: Language) -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(Path(__file__).with_name("templates")),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+
+    def t(key: str, /, **values: object) -> str:
+        return CATALOGUE.word(key, language, **values)
+
+    fragments = finding_arithmetic, finding_sources, portfolio_body, run_summary
+    shared: dict[str, Any] = {fragment.__name__: fragment for fragment in fragments}
+    environment.globals.update(shared, t=t, say=Words(language), language=language)
+    return environment

@@ -1,0 +1,42 @@
+"""Listens on an address and serves the app until it is told to stop."""
+
+import signal
+import socket
+from collections.abc import Callable
+from contextlib import suppress
+
+import uvicorn
+from fastapi import FastAPI
+
+from portfolio_optimiser._domain.errors import InputError
+
+
+def listen(address: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server((address, port), family=socket.AF_INET6 if ":" in address else socket.AF_INET)
+    except (OSError, TypeError) as error:
+        found = f"cannot be listened on ({getattr(error, 'strerror', error)})."
+        raise InputError(f"{address}, port {port}", found, "Choose another --port or --host.") from error
+
+
+def address_of(listener: socket.socket) -> str:
+    address, port = listener.getsockname()[:2]
+    address = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address, address)
+    return f"http://[{address}]:{port}" if ":" in address else f"http://{address}:{port}"
+
+
+class Server(uvicorn.Server):
+    def __init__(self, app: FastAPI, announce: Callable[[], None]) -> None:
+        super().__init__(uvicorn.Config(app, log_level="warning", server_header=False, timeout_graceful_shutdown=10))
+        self._announce = announce
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        await super().startup(sockets)
+        self._announce()
+
+
+def serve(app: FastAPI, listener: socket.socket, announce: Callable[[], None]) -> None:
+    """Returns on Ctrl-C or SIGTERM, so that the caller can close the queue."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt):
+        Server(app, announce).run([listener])

@@ -1,0 +1,53 @@
+// Conveniences only: every page works without this file.
+"use strict";
+
+// Shortcuts. J and K move between findings, 1 to 3 choose a verdict, and Ctrl+Enter sends the form.
+document.addEventListener("keydown", (event) => {
+  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
+    const form = event.target.closest("form.verdict");
+    if (form) {
+      event.preventDefault();
+      form.requestSubmit();
+    }
+    return;
+  }
+  if (event.ctrlKey || event.metaKey || event.altKey) return;
+  if (event.target.matches("textarea, select, input:not([type=radio])")) return;
+  const target = [...document.querySelectorAll("[data-key]")].find((e) => e.dataset.key === event.key.toLowerCase());
+  // A stray key must not throw away a half-written reason.
+  if (!target || (target.href && document.getElementById("rationale")?.value)) return;
+  event.preventDefault();
+  target.click();
+  if (target.form) target.form.elements[target.value.endsWith("adjustment") ? "adjusted_saving" : "rationale"].focus();
+});
+
+// A double click sends a form once.
+document.addEventListener("submit", (event) => {
+  if (event.target.ariaBusy) event.preventDefault();
+  event.target.ariaBusy = "true";
+});
+addEventListener("pageshow", () => document.querySelectorAll("form").forEach((form) => (form.ariaBusy = null)));
+
+// Files over the limit are refused before they are sent.
+document.querySelector("form[data-largest]")?.addEventListener("change", ({ currentTarget: form }) => {
+  const inputs = [...form.querySelectorAll("input[type=file]")];
+  const size = inputs.flatMap((input) => [...input.files]).reduce((sum, file) => sum + file.size, 0);
+  inputs[0].setCustomValidity(size > Number(form.dataset.largest) ? form.dataset.tooLarge : "");
+});
+
+// A part that is waiting for something is kept up to date, and the page is loaded again when the wait is over.
+async function watch(live) {
+  await new Promise((resolve) => setTimeout(resolve, Number(live.dataset.live)));
+  try {
+    const text = await (await fetch(location.href)).text();
+    const fresh = new DOMParser().parseFromString(text, "text/html").querySelector("#live[data-live]");
+    if (!fresh) return location.reload();
+    if (fresh.innerHTML !== live.innerHTML && !live.contains(document.activeElement)) {
+      live.replaceChildren(...fresh.childNodes);
+    }
+  } catch {
+    // The server may be restarting; its queue carries on afterwards.
+  }
+  watch(live);
+}
+document.querySelectorAll("#live[data-live]").forEach(watch);
