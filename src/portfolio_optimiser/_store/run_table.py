@@ -52,15 +52,22 @@ class RunTable:
     def add_run(self, run_id: str, project: Project, options: RunOptions, holder: str | None = None) -> None:
         """With a holder its first attempt has begun; with none it is queued."""
         with self.database.writing("new run") as connection:
-            self._insert(connection, run_id, Member(project=project, options=options), None, holder)
+            self._insert(
+                connection,
+                run_id,
+                Member(project=project, options=options),
+                self.database.now(connection),
+                holder=holder,
+            )
 
     def add_portfolio(self, name: str, portfolio: Portfolio, members: Mapping[str, Member]) -> None:
         interval = 60 / portfolio.requests_per_minute if portfolio.requests_per_minute else 0
         with self.database.writing("new run") as connection:
             _open(connection, Account(name, portfolio.budget, interval=interval))
             connection.execute(portfolios.insert().values(id=name, body=portfolio.model_dump_json()))
+            now = self.database.now(connection)
             for run_id, member in members.items():
-                self._insert(connection, run_id, member, name, None)
+                self._insert(connection, run_id, member, now, portfolio=name)
 
     def portfolio(self, name: str) -> Portfolio | None:
         with self.database.reading() as connection:
@@ -165,13 +172,19 @@ class RunTable:
             return bool(connection.execute(runs.update().where(where).values(values)).rowcount)
 
     def _insert(
-        self, connection: sa.Connection, run_id: str, member: Member, portfolio: str | None, holder: str | None
+        self,
+        connection: sa.Connection,
+        run_id: str,
+        member: Member,
+        now: float,
+        portfolio: str | None = None,
+        holder: str | None = None,
     ) -> None:
         _open(connection, Account(run_id, member.options.budget))
         plan = {"project": member.project.model_dump_json(), "options": member.options.model_dump_json()}
         begun = {"state": "running", "attempt": 1, "holder": holder} if holder else {"state": "queued", "attempt": 0}
         names = {"id": run_id, "project_id": member.project.id, "portfolio": portfolio, "progress": "", "error": ""}
-        connection.execute(runs.insert(), {**names, **plan, **begun, "created_at": self.database.now(connection)})
+        connection.execute(runs.insert(), {**names, **plan, **begun, "created_at": now})
 
     def _records(self, query: sa.Select[Any]) -> list[RunRecord]:
         self.sweep()

@@ -1,12 +1,9 @@
 """One attempt at a stored run. Every attempt starts from the top, over the frozen inputs and the journal."""
 
-import hashlib
 from contextlib import suppress
 from dataclasses import replace
-from datetime import UTC, datetime
 
 from portfolio_optimiser._domain.errors import InputError
-from portfolio_optimiser._domain.files import LARGEST_SETTINGS_FILE, read_bytes
 from portfolio_optimiser._domain.home import Home
 from portfolio_optimiser._domain.options import Progress
 from portfolio_optimiser._domain.result import Result
@@ -17,13 +14,20 @@ from portfolio_optimiser._study.method import Attempt, conduct
 from portfolio_optimiser._study.notify import notify
 from portfolio_optimiser._study.outbox import publish
 from portfolio_optimiser._study.reviews import Ask, Reviewing
+from portfolio_optimiser._study.shelf import Shelf
 from portfolio_optimiser._study.verdicts import read_inbox
 
 MOST_CHANGES_NAMED = 5
 
 
 def carry_out(
-    lease: Lease, home: Home, progress: Progress, ask: Ask | None = None, warn: Progress | None = None
+    lease: Lease,
+    home: Home,
+    progress: Progress,
+    *,
+    ask: Ask | None = None,
+    warn: Progress | None = None,
+    shelf: Shelf | None = None,
 ) -> Result:
     """However it ends, the run's state says so and the lease is given up."""
     store = Store.open(home)
@@ -34,7 +38,7 @@ def carry_out(
 
     try:
         run = store.run(lease.run_id)
-        inputs, reviewing = _frozen_inputs(store, lease, run, home, told), Reviewing(store, run, ask)
+        inputs, reviewing = _frozen_inputs(store, lease, run, home, told, shelf), Reviewing(store, run, ask)
         attempt = Attempt(run.id, home, store.meter(lease), store.journal(run.id), told, reviewing)
         result = conduct(inputs, run.options, attempt)
         store.require(lease)
@@ -66,14 +70,15 @@ def _announce(run_id: str, state: str, reason: str | None, progress: Progress, *
     )
 
 
-def _frozen_inputs(store: Store, lease: Lease, run: RunRecord, home: Home, progress: Progress) -> Inputs:
+def _frozen_inputs(
+    store: Store, lease: Lease, run: RunRecord, home: Home, progress: Progress, shelf: Shelf | None
+) -> Inputs:
     frozen = run.frozen
     if frozen is None:
         warnings = read_inbox(store, run.options.verdict_dir)
-        frozen = Frozen(now=datetime.now(UTC), verdict_mark=store.verdict_mark(), hashes={}, warnings=warnings)
-    inputs = gather(run.project, home, frozen.now, store.verdicts(mark=frozen.verdict_mark), progress)
-    packs = (path for path in (run.options.prepass_seed, run.options.prepass_payload) if path)
-    hashes = inputs.hashes | {str(p): hashlib.sha256(read_bytes(p, LARGEST_SETTINGS_FILE)).hexdigest() for p in packs}
+        frozen = Frozen(now=run.created_at, verdict_mark=store.verdict_mark(), hashes={}, warnings=warnings)
+    inputs = gather(run.project, home, frozen.now, store.verdicts(mark=frozen.verdict_mark), progress, shelf)
+    hashes = inputs.hashes
     if run.frozen is None:
         store.freeze(lease, frozen.model_copy(update={"hashes": hashes}))
     elif changed := sorted({name for name, _ in hashes.items() ^ frozen.hashes.items()}):
@@ -81,4 +86,4 @@ def _frozen_inputs(store: Store, lease: Lease, run: RunRecord, home: Home, progr
         names = ", ".join(changed[:MOST_CHANGES_NAMED]) + (f" and {more} more" if more > 0 else "")
         fix = "Put back what it started with, or start a new run."
         raise InputError(f"Run {run.id}", f"these inputs have changed since it started: {names}.", fix)
-    return replace(inputs, hashes=hashes, warnings=(*inputs.warnings, *frozen.warnings))
+    return replace(inputs, warnings=(*inputs.warnings, *frozen.warnings))

@@ -18,6 +18,7 @@ from portfolio_optimiser._knowledge import Library
 from portfolio_optimiser._prices import PriceBook
 from portfolio_optimiser._schedules import read_schedule
 from portfolio_optimiser._study.examples import STARTER_MEASURES
+from portfolio_optimiser._study.shelf import Shelf
 
 
 @dataclass(frozen=True)
@@ -30,15 +31,26 @@ class Inputs:
 
 
 def gather(
-    project: Project, home: Home, now: datetime, verdicts: Sequence[Verdict] = (), progress: Progress = silently
+    project: Project,
+    home: Home,
+    now: datetime,
+    verdicts: Sequence[Verdict] = (),
+    progress: Progress = silently,
+    shelf: Shelf | None = None,
 ) -> Inputs:
+    """Calls with one shelf and one `now` share what they have in common."""
+    shelf = shelf or Shelf()
     progress(f"Reading {project.schedule.name}")
     schedule = read_schedule(project.schedule, project.reading)
-    folders, warnings = _bundle_folders(project, home, progress)
-    library = Library.open(
-        folders, home.cache, now=now, scope=project.scope, embeddings=project.embeddings, progress=progress
+    folders, warnings = _bundle_folders(project, home, now, progress, shelf)
+    library = shelf.get(
+        ("bundles", now, *folders, project.scope.model_dump_json(), project.embeddings),
+        lambda: Library.open(
+            folders, home.cache, now=now, scope=project.scope, embeddings=project.embeddings, progress=progress
+        ),
     )
-    book = PriceBook.load(project.reference_prices, home.cache, progress)
+    paths = project.reference_prices
+    book = shelf.get(("prices", now, *paths), lambda: PriceBook.load(paths, home.cache, progress))
     prices = book.for_job(schedule, now.date())
     evidence = Evidence(project, schedule, library, prices, now, tuple(verdicts))
     _require_something_to_study(evidence)
@@ -49,13 +61,17 @@ def gather(
     return Inputs(evidence, hashes, tuple(dict.fromkeys(said)), _general_conditions(project, library))
 
 
-def _bundle_folders(project: Project, home: Home, progress: Progress) -> tuple[list[Path], tuple[str, ...]]:
+def _bundle_folders(
+    project: Project, home: Home, now: datetime, progress: Progress, shelf: Shelf
+) -> tuple[list[Path], tuple[str, ...]]:
     folders: list[Path] = list(dict.fromkeys(project.bundles))
     warnings: tuple[str, ...] = ()
     if project.documents:
         from portfolio_optimiser._ingest import ingest_cached
 
-        ingested, warnings = ingest_cached(project.documents, home.cache, progress)
+        ingested, warnings = shelf.get(
+            ("documents", now, *project.documents), lambda: ingest_cached(project.documents, home.cache, progress)
+        )
         folders.append(ingested)
     if project.starter_measures:
         folders.append(STARTER_MEASURES)

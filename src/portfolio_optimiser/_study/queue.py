@@ -3,6 +3,7 @@
 A workflow is one whole attempt. Requests are never steps, since DBOS replays steps by the order of their calls.
 """
 
+import logging
 import os
 import threading
 import uuid
@@ -18,6 +19,7 @@ from portfolio_optimiser._domain.project import Project
 from portfolio_optimiser._store import Lease, Store
 from portfolio_optimiser._study.attempts import carry_out
 from portfolio_optimiser._study.runs import name_run
+from portfolio_optimiser._study.shelf import Shelf
 
 WORKFLOW_VERSION = "1"
 """Pinned, so that an upgraded worker takes over what an older one left."""
@@ -45,6 +47,7 @@ class Worker:
         self._leaving, self._nudged = threading.Event(), threading.Event()
         self._rounds = threading.Thread(target=self._keep_tending, name="queue rounds", daemon=True)
         self._stack = ExitStack()
+        self._shelf = Shelf()
         self._busy = 0
         self._changed = threading.Condition()
 
@@ -95,6 +98,8 @@ class Worker:
     def _launch(self) -> None:
         for name in [name for name in os.environ if name.startswith("DBOS__")]:
             del os.environ[name]  # they would override the executor id, or connect to a hosted service
+        if logging.lastResort:  # the handler that DBOS would add keeps writing to a stream that has been replaced
+            logging.getLogger("dbos").addHandler(logging.lastResort)
         DBOS(
             config={
                 "name": "portfolio-optimiser",
@@ -176,9 +181,8 @@ class Worker:
 
         def work() -> None:
             try:
-                self._progress(
-                    f"Run {lease.run_id}: {carry_out(lease, self._home, silently, warn=self._progress).status}"
-                )
+                result = carry_out(lease, self._home, silently, warn=self._progress, shelf=self._shelf)
+                self._progress(f"Run {lease.run_id}: {result.status}")
             except Exception as error:  # its state has the cause, and other runs go on
                 self._progress(f"Run {lease.run_id}: failed. {error}")
             finally:

@@ -38,7 +38,7 @@ def start(
         if options.models:
             progress(f"Run {run_id} has started")
         try:
-            return carry_out(Lease(run_id, 1), home, progress, ask)
+            return carry_out(Lease(run_id, 1), home, progress, ask=ask)
         except InputError:
             store.discard(run_id)  # so that the corrected command can use the same id
             raise
@@ -68,7 +68,7 @@ def resume(
         if ask or run.state != "parked" or not store.questions(run_id):
             with store.presence() as process:
                 if lease := store.claim(run_id, process.id, ("queued", "stopped", "parked", "interrupted", "failed")):
-                    return carry_out(lease, home, progress, ask)
+                    return carry_out(lease, home, progress, ask=ask)
     if store.run(run_id).state == "running" or (result := store.result(run_id)) is None:
         raise InputError(f"Run {run_id}", "another process is working on it.", "Wait for that process, or stop it.")
     return result

@@ -114,7 +114,8 @@ def _choose(
 def _lined_up(latest: list[Saving], earlier: list[Saving]) -> list[Saving]:
     """A revised quantity or rate gives a line a new key and its finding a new id, but it is the same saving.
 
-    So an earlier line that the latest findings lack takes the key of the same item among them.
+    So an earlier line that the latest findings lack takes the key of the same item among them. Of two
+    approvals on such a line the later stands; `earlier` comes in the order of its verdicts.
     """
     keys: dict[tuple[str, ...], str] = {}
     for saving in latest:
@@ -122,13 +123,17 @@ def _lined_up(latest: list[Saving], earlier: list[Saving]) -> list[Saving]:
             keys.setdefault((*_item(line), line.id), key)
             keys.setdefault(_item(line), key)
     current = {key for saving in latest for key in saving.finding.line_keys}
+    ruled = {key for saving in _with(latest, "approved") for key in saving.finding.line_keys}
     moved = []
-    for saving in earlier:
+    for saving in reversed(earlier):
         pairs = list(zip(saving.finding.lines, saving.finding.line_keys, strict=True))
         renamed = tuple(
             key if key in current else keys.get((*_item(line), line.id)) or keys.get(_item(line), key)
             for line, key in pairs
         )
+        if saving.standing == "approved" and not ruled.isdisjoint(set(renamed) - set(saving.finding.line_keys)):
+            continue
+        ruled.update(renamed)
         for (line, _), key in zip(pairs, renamed, strict=True):
             keys.setdefault((*_item(line), line.id), key)
         moved.append(replace(saving, finding=saving.finding.model_copy(update={"line_keys": renamed})))

@@ -1,0 +1,154 @@
+from datetime import date
+from decimal import Decimal
+
+import pytest
+
+from portfolio_optimiser._domain.portfolio import Portfolio
+from portfolio_optimiser._domain.result import GoalOutlook
+from portfolio_optimiser._study.ledger import outlook
+from tests.store.records import finding, member, ruled, studied
+
+
+def drawn(store, *projects, **settings):
+    members = [member(project) for project in projects or ["road"]]
+    return outlook(store, Portfolio(name="County", members=members, **settings))
+
+
+def sums(store, **settings):
+    (ledger,) = drawn(store, **settings).ledgers
+    return ledger.found.mean, ledger.conditional.mean, ledger.approved, ledger.realised
+
+
+def cuts(store, **selection):
+    return [cut.finding_id for cut in drawn(store, selection=selection).ledgers[0].cuts]
+
+
+def test_a_saving_is_followed_from_conditional_to_approved_to_realised(store):
+    run_id = studied(store, finding("a", 100, status="conditional"))
+    assert sums(store) == (0, 100, 0, 0)
+    ruled(store, run_id, "a", day=1)
+    assert sums(store) == (100, 0, 100, 0)
+    ruled(store, run_id, "a", "approved_with_adjustment", day=2, adjusted_saving=80)
+    assert sums(store) == (80, 0, 80, 0)
+    ruled(store, run_id, "a", day=3, realised_saving=70)
+    assert sums(store) == (70, 0, 70, 70)
+    assert drawn(store).ledgers[0].found.p10 == 70
+    ruled(store, run_id, "a", "rejected", day=4)
+    assert sums(store) == (0, 0, 0, 0)
+
+
+def test_a_saving_counts_once_however_often_the_project_is_run(store):
+    ruled(store, studied(store, finding("a", 100), finding("gone", 7)), "a")
+    for _ in range(2):
+        studied(store, finding("a", 100), finding("b", 10))
+    assert sums(store) == (110, 0, 100, 0)
+
+
+def test_a_realised_saving_outlasts_its_line(store):
+    ruled(store, studied(store, finding("a", 100)), "a", realised_saving=90)
+    studied(store, finding("b", 10))
+    assert sums(store) == (100, 0, 90, 90)
+
+
+def test_an_approved_saving_is_not_found_again_because_its_line_was_revised(store):
+    ruled(store, studied(store, finding("a", 100, on="55.1")), "a")
+    again = studied(store, finding("a2", 120, on="55.1", quantity=2))
+    assert sums(store) == (100, 0, 100, 0)
+    ruled(store, again, "a2")
+    studied(store)
+    assert sums(store) == (120, 0, 120, 0)
+
+
+def test_a_later_approval_on_a_revised_line_replaces_the_earlier_one_even_if_it_is_smaller(store):
+    ruled(store, studied(store, finding("a", 100, on="55.1")), "a")
+    ruled(store, studied(store, finding("a2", 60, on="55.1", quantity=2)), "a2", day=1)
+    assert sums(store) == (60, 0, 60, 0)
+
+
+def test_a_stopped_run_does_not_replace_a_completed_one(store):
+    studied(store, finding("a", 5), status="stopped")
+    assert "not finished" in drawn(store).notes[0].en
+    studied(store, finding("a", 100))
+    studied(store, status="stopped")
+    assert sums(store) == (100, 0, 0, 0)
+
+
+def test_on_one_line_the_saving_that_has_come_furthest_counts(store):
+    rivals = finding("a", 10, on="x"), finding("b", 20, on="x"), finding("c", 30, on="x", status="conditional")
+    run_id = studied(store, *rivals)
+    assert cuts(store) == ["b"]
+    ruled(store, run_id, "a")
+    assert cuts(store) == ["a"]
+    ruled(store, run_id, "c", realised_saving=0)
+    assert cuts(store) == ["c"]
+
+
+def test_the_best_set_fits_the_budget_where_ranking_by_ratio_would_miss_it(store):
+    run_id = studied(
+        store, finding("a", 70, investment=60), finding("b", 50, investment=50), finding("c", 49, investment=50)
+    )
+    (ledger,) = drawn(store, selection={"investment_budget": 100}).ledgers
+    assert ([cut.finding_id for cut in ledger.cuts], ledger.investment, ledger.left_out) == (["b", "c"], 100, 1)
+    curve = {point.budget: point.value for point in ledger.value_by_budget}
+    assert (curve[0], curve[60], curve[100], curve[160]) == (0, 70, 99, 169)
+    ruled(store, run_id, "a", realised_saving=65)
+    assert cuts(store, investment_budget=100) == cuts(store, investment_budget=1) == ["a"]
+
+
+def test_exclusions_and_dependencies_hold_between_firm_and_conditional_savings(store):
+    studied(store, finding("a", 30), finding("b", 20), finding("c", 99, status="conditional"))
+    assert cuts(store) == ["a", "b", "c"]
+    assert cuts(store, exclusions=[["a", "b", "c"]]) == ["a"]
+    assert cuts(store, exclusions=[["a", "b"]], dependencies=[["c", "b"]]) == ["a"]
+    assert cuts(store, dependencies=[["c", "b"]]) == ["a", "b", "c"]
+    assert sums(store, selection={"dependencies": [["a", "c"]]}) == (20, 129, 0, 0)
+
+
+def test_a_cautious_choice_prefers_the_surer_saving(store):
+    risky = finding("risky", 110, on="x")
+    risky = risky.model_copy(update={"saving": risky.saving.model_copy(update={"p10": Decimal(5)})})
+    studied(store, risky, finding("sure", 100, on="x"))
+    assert (cuts(store), cuts(store, cautious=True)) == (["risky"], ["sure"])
+
+
+def test_the_cut_list_sums_by_simulation_and_carries_dates(store):
+    studied(store, finding("a", 1000), finding("b", 900))
+    first, second = drawn(store, decide_by={"road": date(2026, 1, 1), "b": date(2026, 2, 2)}).ledgers[0].cuts
+    assert (first.cumulative_p50, first.cumulative_p85) == (1000, 650)
+    # Two independent uniform savings, 1,000 and 900 wide, from 950: P(sum < 950 + x) = x * x / 1,800,000.
+    assert float(second.cumulative_p85) == pytest.approx(950 + (0.15 * 1_800_000) ** 0.5, abs=25)
+    assert (first.decide_by.month, second.decide_by.month) == (1, 2)
+
+
+@pytest.mark.parametrize("goal", [{"amount": 1250}, {"percent": "12.5"}])
+def test_a_goal_shows_its_chance_and_its_gap(store, goal):
+    own = GoalOutlook(target=1000, chance=0, gap=0, chance_with_conditional=0, gap_with_conditional=0)
+    studied(store, finding("a", 1000), finding("b", 5000, status="conditional"), goal=own)
+    (ledger,) = drawn(store, goal=goal).ledgers
+    assert ledger.goal == GoalOutlook(
+        target=1250, chance=0.25, gap=250, chance_with_conditional=1, gap_with_conditional=0
+    )
+    assert ledger.projects[0].goal.chance == 0.5
+
+
+def test_currencies_are_added_only_at_a_stated_rate(store):
+    studied(store, finding("a", 100))
+    ruled(store, studied(store, finding("b", 10, investment=2), project="ferry", currency="EUR"), "b")
+    apart = drawn(store, "ferry", "road", currency="NOK", goal={"amount": 1})
+    assert [(each.currency, each.found.mean, bool(each.goal)) for each in apart.ledgers] == [
+        ("NOK", 100, True),
+        ("EUR", 10, False),
+    ]
+    assert "No rate is stated for EUR" in apart.notes[0].en
+    assert len(outlook(store, None).ledgers) == 2
+    (ledger,) = drawn(store, "ferry", "road", currency="NOK", rates={"EUR": "11.5"}).ledgers
+    assert (ledger.baseline, ledger.found.mean, ledger.approved, ledger.investment) == (125_000, 215, 115, 23)
+    assert float(ledger.found.p50) == pytest.approx(215, abs=3)
+
+
+def test_what_cannot_be_used_is_said(store):
+    studied(store, finding("a"))
+    studied(store, finding("b"), project="ferry", currency="")
+    notes = drawn(store, "road", "ferry", "pier", goal={"amount": 1}, selection={"exclusions": [["a", "typo"]]}).notes
+    for words, note in zip(("Pier has no result", "names none", "name no currency", "typo"), notes, strict=True):
+        assert words in note.en and note.nb
