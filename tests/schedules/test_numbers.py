@@ -129,3 +129,8 @@ def test_the_currency_comes_from_the_prices_and_is_never_mixed(read):
         read("1;A;m;2;€3;\n2;B;m;2;£3;")
     with pytest.raises(InputError, match="in EUR, not in NOK"):
         read("1;A;m;2;€3;", currency="NOK")
+
+
+def test_a_figure_that_fits_its_row_only_in_the_other_style_is_refused(read):
+    with pytest.raises(InputError, match='"31,000" in D2'):
+        read("1;Clearing;m2;31,000;14,00;434 000,00")

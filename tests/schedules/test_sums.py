@@ -100,3 +100,50 @@ def test_lines_below_the_last_sum_are_reported(read):
     schedule = read(TWO + ";Total;;;;300\n9;Kerb;m;5;10;50")
     assert schedule.total == 350
     assert "50.00 in lines below the file's last sum" in warned(schedule)
+
+
+@pytest.mark.parametrize("label", ["Total;", ";Sum", ";"])
+def test_a_row_that_sums_quantities_and_prices_is_no_line(read, label):
+    schedule = read(f"1;Dig;m3;10;10\n2;Fill;m3;10;20\n{label};;20;30", "Code;Description;Unit;Quantity;Rate")
+    assert amounts(schedule) == [100, 200]
+
+
+def test_the_files_total_overrules_a_sum_found_by_arithmetic(read):
+    schedule = read(TWO + ";Site hut;;;;300\n;Total;;;;600")
+    assert (schedule.total, schedule.warnings) == (600, ())
+
+
+def test_what_is_taken_for_vat_or_includes_it_is_said(read):
+    assert 'E4 ("Tax advice")' in warned(read(TWO + ";Tax advice;;;;500"))
+    assert "total includes VAT" in warned(read(TWO + ";Total incl. VAT;;;;300"))
+    assert "900.00" in warned(read(TWO + ";Total incl. VAT;;;;900"))
+
+
+def test_a_chapter_written_as_one_of_something_is_a_sum(read):
+    rows = "01;Earth;;1;300;300\nE2;Dig;m3;10;10;100\nE3;Fill;m3;10;20;200\n;Total 01;;1;300;300"
+    assert amounts(read(rows)) == [100, 200]
+
+
+def test_alternates_below_the_base_bid_are_kept_outside(read):
+    schedule = read(TWO + ";Total base bid;;;;300\n;Alternate 1;;;;\n3;Fence;m;5;10;50\n;Total alternate 1;;;;50")
+    assert (schedule.total, schedule.lines[-1].amount) == (300, 50)
+
+
+def test_a_rate_only_item_is_kept_outside(read):
+    schedule = read(TWO + "3;Rock;m3;5;10;nur EP")
+    assert (schedule.total, schedule.lines[-1].in_total) == (300, False)
+
+
+@pytest.mark.parametrize(
+    ("header", "rows", "said"),
+    [
+        ("Text;Qty;Rate;Amount;Subtotal", "Dig;10;10;100;\nTotal;;;;110", "110.00"),
+        ("Text;Qty;Rate;Amount;Fixed", "Dig;10;10;100;\nSite;;;;500", "not counted: E3"),
+        ("Text;Qty;Rate;Discount %", "Dig;10;10;5", "was not applied"),
+        ("Text;Cost per month", "Cleaning;100", "counted once"),
+        ("Text;Amount (1000 NOK)", "Road;100", "thousands"),
+        ("Text;Qty;Rate;Amount", "Dig;10;10;100\nTotal;;;100\nDPH 21%;;;21\nTotal;;;121", "not VAT"),
+    ],
+)
+def test_a_figure_that_may_change_the_total_is_reported(read, header, rows, said):
+    assert said in warned(read(rows, header))

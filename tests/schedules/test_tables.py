@@ -184,3 +184,7 @@ def test_a_doubtful_heading_is_never_read_in_silence(read):
     assert read("Dig;10;7;70", "Text;Amount;Price;Total").total == 70
     with pytest.raises(InputError, match="amounts or quantities"):
         read("Dig;10;7", "Text;Amount;Price")
+
+
+def test_codes_that_a_spreadsheet_made_into_dates_are_reported(read):
+    assert "turned into dates: A2" in warned(read("01/12/2026;Site;LS;1;5;5"))

@@ -36,7 +36,8 @@ def _decode(raw: bytes, place: str) -> str:
     matches = from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10.0)
     match = min(matches, key=lambda match: "utf_8" not in match.could_be_from_charset, default=None)
     if match is None or "\x00" in (text := str(match)):
-        raise InputError(place, "is not text in UTF-8, UTF-16 or Windows-1252.", "Save it as CSV UTF-8 or as XLSX.")
+        found = "holds NUL bytes, or is not text in UTF-8, UTF-16 or Windows-1252."
+        raise InputError(place, found, "Save it as CSV UTF-8 or as XLSX.")
     return text.removeprefix("\ufeff").rstrip("\x1a")
 
 

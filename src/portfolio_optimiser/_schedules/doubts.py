@@ -1,6 +1,6 @@
 """What a person should know about a table before trusting its total."""
 
-from datetime import date
+import re
 
 from portfolio_optimiser._domain.errors import InputError
 from portfolio_optimiser._domain.schedule import Reading
@@ -11,6 +11,8 @@ from portfolio_optimiser._schedules.numbers import values_of
 from portfolio_optimiser._schedules.offers import Offer, is_gross
 from portfolio_optimiser._schedules.sheet import letter, listed, text_of
 from portfolio_optimiser._schedules.words import fold, says
+
+_DATE = re.compile(r"(?:19|20)\d\d-[01]\d-[0-3]\d(?:T.*)?|[0-3]\d/[0-3]\d/20\d\d")
 
 
 def check_table(table: Table, offer: Offer, reading: Reading, notes: Notes) -> None:
@@ -30,6 +32,11 @@ def _check_headings(table: Table, offer: Offer, reading: Reading, notes: Notes) 
             notes.say("gross", title=title)
         if says("thousands", title) and "per" not in fold(title).split():
             notes.say("scaled", title=title)
+    for column in (column for column in header.columns("other") if offer.amount is None):
+        if says("discount", header.titles[column]):
+            notes.say("unused_discount", title=header.titles[column])
+    if (offer.price is None or offer.quantity is None) and says("monthly", header.titles[offer.column]):
+        notes.say("monthly", title=header.titles[offer.column])
     own = letter(offer.column)
     if offer.quantity is None and offer.price is not None and "amount" not in reading.columns:
         counts = [c for c in table.unexplained if c not in table.columns.values() and c != offer.price]
@@ -69,6 +76,8 @@ def check_lines(table: Table, offer: Offer, lines: list[Entry], notes: Notes) ->
     sheet, code = table.sheet, table.columns.get("code")
     column = offer.column if offer.amount is None else offer.amount
     is_priced = any(line.amount for line in lines)
+    if code is not None and len(lines) > 1 and all(line.code == "0" for line in lines):
+        notes.say("zero_codes", column=letter(code))
     for line in lines:
         if line.amount is None and line.price is None and is_priced and not line.shares_amount:
             notes.add("no_price", sheet.cell(line.row, offer.column))
@@ -78,5 +87,5 @@ def check_lines(table: Table, offer: Offer, lines: list[Entry], notes: Notes) ->
             notes.add("alternatives", sheet.cell(line.row, column))
         if line.row in sheet.hidden_rows and line.amount and line.in_total:
             notes.add("hidden", sheet.cell(line.row, column))
-        if code is not None and isinstance(sheet.rows[line.row][code], date):
+        if len(line.code) > 9 and code is not None and _DATE.fullmatch(line.code):
             notes.add("date_codes", sheet.cell(line.row, code))

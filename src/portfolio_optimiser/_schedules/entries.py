@@ -8,12 +8,13 @@ from portfolio_optimiser._domain.errors import InputError
 from portfolio_optimiser._domain.text import shorten
 from portfolio_optimiser._domain.units import unit_of
 from portfolio_optimiser._schedules import words
-from portfolio_optimiser._schedules.cells import ONE, Basis, basis_of, figure_in, per_in_words, timing_in
-from portfolio_optimiser._schedules.labels import Entry, kind_of, may_be_labelled, role_of
+from portfolio_optimiser._schedules.amounts import Amounts
+from portfolio_optimiser._schedules.cells import ONE, Basis, basis_of, figure_in
+from portfolio_optimiser._schedules.labels import Entry, is_only_sum_words, kind_of, may_be_labelled, role_of
 from portfolio_optimiser._schedules.layout import Table, body_of
 from portfolio_optimiser._schedules.notes import Notes
 from portfolio_optimiser._schedules.numbers import Mark, number_in, numbers_in, readings, values_of
-from portfolio_optimiser._schedules.offers import Offer
+from portfolio_optimiser._schedules.offers import Offer, is_gross
 from portfolio_optimiser._schedules.sheet import Row, text_of, texts_of
 
 RESAVE = "Open the file in a spreadsheet program, mend any errors, recalculate and save it."
@@ -23,15 +24,8 @@ class EntryReader:
     def __init__(self, table: Table, offer: Offer, mark: Mark, notes: Notes) -> None:
         self._table, self._offer, self._mark, self._notes = table, offer, mark, notes
         self._sheet = sheet = table.sheet
-        self._per, self._timing = table.columns.get("per"), table.columns.get("timing")
-        title = "" if offer.price is None else table.header.titles[offer.price]
-        self._base = Decimal(100) if words.says("hundredths", title) else per_in_words(title) or ONE
         self._unsaved_rows = {row for row, _ in sheet.unsaved}
-        self._merged: dict[int, int] = {}
-        """For rows that share one amount, the row that holds it."""
-        for (top, left), (bottom, _) in sheet.merges:
-            if bottom > top and left == (offer.price if offer.amount is None else offer.amount):
-                self._merged |= dict.fromkeys(range(top, min(bottom + 1, table.end)), top)
+        self._amounts = Amounts(table, offer, mark, notes)
 
     def entries(self) -> list[Entry]:
         table, offer, mark = self._table, self._offer, self._mark
@@ -42,8 +36,8 @@ class EntryReader:
         def cells(column: int | None) -> list[object]:
             return [""] * len(rows) if column is None else [row[column] for row in rows]
 
-        special = table.repeats | self._unsaved_rows | self._merged.keys()
-        is_plain = self._per is None and self._timing is None and self._base == 1
+        special = table.repeats | self._unsaved_rows | self._amounts.merged.keys()
+        is_plain = self._amounts.is_plain
         has_amounts = offer.amount is not None
         entries = []
         for at, row, code, description, section, basis, quantity, price, amount in zip(
@@ -61,8 +55,8 @@ class EntryReader:
             entry = Entry(at, "line", code, description, basis.unit, quantity, price, amount, ONE, section)
             # Most rows need no more thought than this, which keeps a large schedule quick.
             ordinary = is_plain and quantity and price and basis.per is ONE and not basis.is_annual and basis.unit
-            if ordinary and at not in special and not may_be_labelled(description):
-                if amount is not None and -ONE < quantity * price - amount < ONE:
+            if ordinary and at not in special and not may_be_labelled(description.partition(" ")[0]):
+                if amount is not None and abs(quantity * price - amount) < ONE:
                     entries.append(entry)
                     continue
                 if not has_amounts and " 10" not in description:
@@ -105,20 +99,35 @@ class EntryReader:
             entry.unit = basis.unit
         if parts := [part for column in offer.parts if (part := number_in(row[column], self._mark)) is not None]:
             entry.price = sum(parts, Decimal(0))
-        entry.kind = kind_of(entry, label, basis)
+        entry.kind = kind_of(entry, label, basis, "unit" in self._table.columns)
         if entry.kind in ("total", "vat", "gross"):
             entry.description = label
+            if entry.kind == "vat" and entry.amount and "%" not in label and not is_only_sum_words(label):
+                self._notes.add("doubtful_vat", f'{self._sheet.cell(entry.row, offer.column)} ("{shorten(label, 40)}")')
             entry.amount = entry.price if entry.amount is None and not entry.quantity else entry.amount
+            if entry.amount is None and (aside := self._aside(row)):
+                entry.amount = number_in(row[aside], self._mark)
         self._check_formulas(entry)
         if entry.kind in ("line", "bare"):
             entry.role = role_of(entry.description)
-            self._price(entry, row, basis, suffixes)
-            self._time(entry, row, basis, suffixes)
+            self._amounts.complete(entry, row, basis, suffixes)
             if entry.kind == "bare" and not entry.description and not entry.section:
                 entry.description = label if label != entry.code else ""
         elif entry.kind == "words" and not (entry.code or entry.description or entry.section):
             return False
+        elif entry.kind == "words" and (aside := self._aside(row)):
+            self._notes.add("aside", self._sheet.cell(entry.row, aside))
         return True
+
+    def _aside(self, row: Row) -> int | None:
+        """The column of a figure just to the right of the only amounts, where sums and lump sums often stand."""
+        column = max(self._offer.column, self._offer.amount or 0) + 1
+        heading = self._table.header.headings.get(column)
+        if len(self._table.offers) != 1 or column >= len(row) or (heading and heading.role not in ("amount", "cost")):
+            return None
+        return (
+            column if number_in(row[column], self._mark) and not is_gross(self._table.header.titles[column]) else None
+        )
 
     def _label(self, entry: Entry, row: Row) -> str:
         """The words of a row. Those of a sum may stand in any column."""
@@ -170,76 +179,14 @@ class EntryReader:
                 raise InputError(self._sheet.place, found, RESAVE)
             self._notes.add("unsaved", cell)
 
-    def _price(self, entry: Entry, row: Row, basis: Basis, suffixes: dict[str, str]) -> None:
-        quantity, price = entry.quantity, entry.price
-        entry.per = self._base * self._basis(entry, row, basis, suffixes)
-        if (holder := self._merged.get(entry.row)) is not None:
-            if holder != entry.row:
-                self._notes.add("merged", self._sheet.cell(entry.row, self._offer.column))
-                entry.price, entry.shares_amount = None, True
-                return
-            if entry.amount is not None and quantity and price and quantity * price / entry.per != entry.amount:
-                entry.price = None
-        if entry.amount is not None or price is None:
-            if entry.amount and quantity and self._offer.price is None and not self._offer.parts:
-                entry.price = Decimal(f"{entry.amount * entry.per / quantity:.12g}")
-            return
-        if quantity is not None:
-            entry.amount = quantity * price / entry.per
-        elif basis.is_lump or not entry.unit:
-            entry.amount = price
-        elif price:
-            self._notes.add("no_quantity", self._sheet.cell(entry.row, self._offer.column))
-        entry.is_computed = self._offer.amount is not None and entry.row not in self._unsaved_rows
-
-    def _basis(self, entry: Entry, row: Row, basis: Basis, suffixes: dict[str, str]) -> Decimal:
-        """The quantity that the price is for."""
-        stated = suffixes.get("price") or ("" if self._per is None else row[self._per])
-        if stated != "" and stated != "%":
-            return self._stated_basis(entry, stated)
-        product = entry.quantity * entry.price if entry.quantity and entry.price else None
-        is_share = "%" in (entry.unit, stated, suffixes.get("quantity"))
-        per = Decimal(100) if is_share else basis.per if basis.per != 1 else per_in_words(entry.description)
-        if not per or not product:
-            return per if per and basis.per != 1 else ONE
-        if entry.amount:
-            if abs(product / per - entry.amount) < abs(product - entry.amount):
-                return per
-            if basis.per != 1:
-                entry.unit = f"{basis.per} {basis.unit}"
-            return ONE
-        if not (is_share or (basis.per != 1 and basis.is_sure)):
-            self._notes.add(
-                "per" if basis.per != 1 else "per_in_words", self._sheet.cell(entry.row, self._offer.column)
-            )
-        return per if is_share or basis.per != 1 else ONE
-
-    def _stated_basis(self, entry: Entry, stated: object) -> Decimal:
-        if (count := number_in(stated, self._mark)) is not None:
-            if count > 0 and count.normalize().as_tuple().digits != (1,) and entry.amount is None:
-                self._notes.add("odd_per", self._sheet.cell(entry.row, self._offer.column))
-            return count if count > 0 else ONE
-        basis = basis_of(re.sub(r"(?i)^(?:per |pr\.? |pro |je |por |/ ?)", "", text_of(stated)))
-        entry.unit = entry.unit or basis.unit
-        own, priced = unit_of(entry.unit), unit_of(basis.unit)
-        if own and priced and own.dimension == priced.dimension:
-            return basis.per * priced.size / own.size
-        return basis.per
-
-    def _time(self, entry: Entry, row: Row, basis: Basis, suffixes: dict[str, str]) -> None:
-        if self._timing is not None and (stated := text_of(row[self._timing])):
-            entry.timing = timing_in(stated)
-            if entry.timing is None:
-                self._notes.add("timing", f'{self._sheet.cell(entry.row, self._timing)} ("{shorten(stated, 30)}")')
-        elif basis.is_annual or (entry.quantity is None and any(map(timing_in, suffixes.values()))):
-            entry.timing = "annual"
-
 
 def codes_of(table: Table, body: range) -> list[str]:
     if (column := table.columns.get("code")) is None:
         return [""] * len(body)
     cells = [row[column] for row in table.sheet.rows[body.start : body.stop]]
     codes = texts_of(cells)
+    if table.sheet.lengths:  # A spreadsheet with decimal commas saves the code 12.1 as 12,1.
+        codes = [code.replace(",", ".") if "," in code and re.fullmatch(r"\d+,\d+", code) else code for code in codes]
     if table.sheet.shown and any(type(cell) in (float, int) for cell in cells):
         for at, shown in table.sheet.shown(column).items():
             if at in body:

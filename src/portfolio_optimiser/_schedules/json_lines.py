@@ -6,7 +6,6 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from portfolio_optimiser._domain.base import Record
 from portfolio_optimiser._domain.errors import InputError
 from portfolio_optimiser._domain.files import read_data
 from portfolio_optimiser._domain.schedule import Line, Reading, Role, Schedule, Timing
@@ -30,8 +29,8 @@ Figure = Annotated[
 ]
 
 
-class _Written(Record):
-    """Unknown fields are refused, since a misspelt "unit_cost" would change the total."""
+class _Written(BaseModel):
+    model_config = ConfigDict(extra="allow", defer_build=True)
 
     id: Words = ""
     code: Words = ""
@@ -63,7 +62,7 @@ def read_json(path: Path, reading: Reading) -> Schedule:
     except ValidationError as error:
         raise InputError.invalid(path, error, SHAPE) from error
     notes = Notes()
-    lines = tuple(_line(line, index, reading, notes) for index, line in enumerate(written.lines))
+    lines = tuple(_line(line, index, reading, str(path), notes) for index, line in enumerate(written.lines))
     if len({line.id for line in lines}) < len(lines):
         raise InputError(path, "two lines have the same id.", "Give each its own, or leave all ids out.")
     counted = Schedule(lines).total
@@ -76,7 +75,7 @@ def read_json(path: Path, reading: Reading) -> Schedule:
     return Schedule(lines, currency, notes.sentences(), understood=("A JSON schedule.",))
 
 
-def _line(written: _Written, index: int, reading: Reading, notes: Notes) -> Line:
+def _line(written: _Written, index: int, reading: Reading, place: str, notes: Notes) -> Line:
     amount, basis, source = written.amount, basis_of(written.unit), written.source or f"lines[{index}]"
     if amount is None and written.unit_cost is not None:
         if written.quantity is not None:
@@ -85,6 +84,13 @@ def _line(written: _Written, index: int, reading: Reading, notes: Notes) -> Line
             amount = written.unit_cost
         else:
             notes.add("no_quantity", source)
+    unknown = written.model_extra or {}
+    if unknown and amount is None:  # A misspelt "unit_cost" must not pass for an unpriced line.
+        raise InputError(
+            f"{place}, lines.{index}", f'has no price, and the unknown field "{min(unknown)[:40]}".', SHAPE
+        )
+    for name in unknown:
+        notes.say("unknown_field", name=name[:40])
     settled: dict[str, Any] = {
         "id": written.id or f"L{index + 1}",
         "unit": basis.unit if basis.is_annual else written.unit,
@@ -93,4 +99,4 @@ def _line(written: _Written, index: int, reading: Reading, notes: Notes) -> Line
         "in_total": written.role != "alternative" if written.in_total is None else written.in_total,
         "source": source,
     }
-    return Line(**dict(written) | settled)
+    return Line(**vars(written) | settled)

@@ -37,12 +37,9 @@ class Entry:
     """The file left the amount blank."""
 
 
-def may_be_labelled(description: str) -> bool:
-    return _is_label_word(description.partition(" ")[0])
-
-
 @lru_cache(maxsize=2**14)
-def _is_label_word(word: str) -> bool:
+def may_be_labelled(word: str) -> bool:
+    """Whether a description that opens with this word could name a sum, VAT, a mark-up or an option."""
     first = words.fold(word).partition(" ")[0]
     return not first.isalpha() or first in words.first_words(*_LABEL_LISTS)
 
@@ -57,20 +54,24 @@ def role_of(description: str) -> Role:
     return "markup" if is_share else "normal"
 
 
-def kind_of(entry: Entry, label: str, basis: Basis) -> Kind:
+def kind_of(entry: Entry, label: str, basis: Basis, has_units: bool) -> Kind:
     quantity, price, amount = entry.quantity, entry.price, entry.amount
     is_total = (
         words.opens_with("total", label) or words.closes_with("total", label) or words.says("carried", label)
     ) and not words.says("not_total", label)
     is_measured = bool(entry.unit) and (basis.is_lump or quantity is not None) and entry.unit != "%"
-    nothing_else = words.only_says(label, "total", "carried", "vat", "including", "excluding", "filler")
+    nothing_else = is_only_sum_words(label)
     if words.says("vat", label) and (
         nothing_else or (not is_measured and (is_total or words.opens_with("vat", label)))
     ):
         if words.says("including", label):
             return "gross"
         return "total" if words.says("excluding", label) else "vat"
-    multiplies = bool(quantity and price) and (amount is None or abs(quantity * price - amount) < 1)  # type: ignore[operator]
+    if quantity == 1 and not entry.unit and (has_units or (is_total and nothing_else)):
+        quantity = None  # Estimating programs write a chapter and its sum as one of something.
+    # With no amount to prove it, a quantity and a price may be the sums of their columns.
+    product = quantity * price if quantity and price else None
+    multiplies = product is not None and (not nothing_else if amount is None else abs(product - amount) < 1)
     if (
         is_total
         and not multiplies
@@ -84,7 +85,11 @@ def kind_of(entry: Entry, label: str, basis: Basis) -> Kind:
             else "words"
         )
     if not (entry.code or entry.description or is_measured or multiplies):
-        return "bare" if amount is not None or price is not None else "words"
+        return "bare" if amount is not None or (price is not None and quantity is None) else "total"
     if entry.unit or quantity is not None:
         return "line"
     return "bare" if amount or price else "words"
+
+
+def is_only_sum_words(label: str) -> bool:
+    return words.only_says(label, "total", "carried", "vat", "including", "excluding", "filler")

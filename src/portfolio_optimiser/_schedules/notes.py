@@ -18,7 +18,7 @@ def figure(amount: Decimal) -> str:
 
 class Notes:
     def __init__(self) -> None:
-        self._single: dict[str, list[str]] = defaultdict(list)
+        self._single: dict[str, dict[str, None]] = defaultdict(dict)
         self._places: dict[str, list[str]] = defaultdict(list)
 
     def add(self, kind: str, place: str) -> None:
@@ -27,12 +27,12 @@ class Notes:
 
     def say(self, kind: str, **values: object) -> None:
         worded = {name: figure(value) if isinstance(value, Decimal) else value for name, value in values.items()}
-        self._single[kind].append(_SENTENCES[kind].format_map(worded))
+        self._single[kind][_SENTENCES[kind].format_map(worded)] = None
 
     def sentences(self, *ignored: str) -> tuple[str, ...]:
         said = []
         for sentences in self._single.values():
-            said += sentences[:MOST_SINGLE]
+            said += list(sentences)[:MOST_SINGLE]
             if len(sentences) > MOST_SINGLE:
                 said.append(_SENTENCES["more"].format(count=len(sentences) - MOST_SINGLE))
         said += [

@@ -29,13 +29,14 @@ _STYLES = [
     for mark, group in (".,", ",.")
 ]
 _SIGNS = str.maketrans("−–—’‘´`", "---''''", "\u200b\u200e\u200f\ufeff")
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 
 
 @lru_cache(maxsize=2**16)
 def readings(text: str) -> Readings:
     if simple := _SIMPLE.fullmatch(text):
         return Decimal(text), (None if simple[1] else Decimal(text))
-    plain = " ".join(text.translate(_SIGNS).split()).removeprefix("'")
+    plain = " ".join(text.translate(_SIGNS).translate(_FULL_WIDTH).split()).removeprefix("'")
     if plain.startswith('="'):
         plain = plain[2:].removesuffix('"')
     found = _DRESSED.fullmatch(plain) if len(plain) <= LONGEST else None

@@ -1,5 +1,6 @@
 """Settles a file's decimal mark and currency."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from portfolio_optimiser._domain.errors import InputError
@@ -14,6 +15,10 @@ from portfolio_optimiser._schedules.words import currencies_in
 
 Priced = Sequence[tuple[Table, Offer]]
 MARKS: tuple[Mark, Mark] = (".", ",")
+
+
+_STATED_CURRENCY = re.compile(r"(?:\b(?i:in|i|en|currency|valuta|währung|moneda):? |\()([A-Z]{3})\b")
+"""In a title, CAD alone may well mean drawings."""
 
 
 def decimal_mark(priced: Priced, reading: Reading, place: str) -> Mark | None:
@@ -79,7 +84,8 @@ def currency_of(priced: Priced, reading: Reading, place: str) -> str:
                 texts = {cell for row in rows[table.header.start : table.end] if type(cell := row[column]) is str}
                 marked = (text for text in texts if text.strip("0123456789., -") and readings(text) != (None, None))
                 named |= currencies_in(" ".join([table.header.titles[column], *marked]))
-        titled |= currencies_in(" ".join(text_of(cell) for row in rows[: table.header.top] for cell in row if cell))
+        above = " ".join(text_of(cell) for row in rows[: table.header.top] for cell in row if cell)
+        titled |= currencies_in(" ".join(_STATED_CURRENCY.findall(above)))
     if len(named) > 1:
         found = f"has prices in {' and '.join(sorted(named))}, which cannot be added up."
         raise InputError(place, found, "Convert them to one currency.")

@@ -2,34 +2,18 @@
 
 from collections.abc import Callable
 from decimal import Decimal
-from itertools import combinations, pairwise
+from itertools import combinations
 
 from portfolio_optimiser._domain.text import shorten
 from portfolio_optimiser._schedules import words
 from portfolio_optimiser._schedules.labels import Entry
 from portfolio_optimiser._schedules.notes import Notes
-from portfolio_optimiser._schedules.tally import ZERO, Run, Tally, agrees
+from portfolio_optimiser._schedules.openings import opening_sums
+from portfolio_optimiser._schedules.tally import ZERO, Run, Tally, agrees, stands_apart
 
-_WHOLE = (None, Decimal(1))
+MOST_WITH_VAT = Decimal("1.3")
 MOST_INQUIRIES = 50
 """How many sums that differ are searched for the lines they leave out."""
-
-
-def _is_parent(code: str, child: str) -> bool:
-    stem = code.rstrip(".")
-    while stem.endswith((".0", ".00")):
-        stem = stem.rpartition(".")[0]
-    return (
-        bool(stem)
-        and child != code
-        and child.startswith(stem)
-        and not (child[len(stem) :][:1].isdigit() and child.isdigit() and len(child) - len(stem) > 2)
-    )
-
-
-def _stands_apart(entry: Entry, run: Run) -> bool:
-    """Whether the row is unlike the lines that it equals. Among like rows, 100, 200 and 300 are three lines."""
-    return bool(run.measured) or (not entry.code and bool(run.coded))
 
 
 class Sums:
@@ -48,12 +32,25 @@ class Sums:
         self._final = -1
         self._inquiries = 0
         self._opening: set[int] = set()
+        self._guessed: dict[int, Entry] = {}
+        """Rows taken for sums by arithmetic alone. The file's own total can overrule that."""
+        self.vat = ZERO
 
     def settle(self) -> None:
         """Afterwards every entry is a line, words or a sum."""
-        self._find_opening_sums()
+        for opening, is_sure, counted in opening_sums(self._entries):
+            self._opening.add(opening.row)
+            self._known.add(opening.amount or ZERO)
+            if not is_sure:
+                self._guessed[opening.row] = opening
+            if counted is None:
+                self.checked += 1
+            else:
+                self._differs(opening, counted)
         if any(entry.kind not in ("line", "words") for entry in self._entries):
             self._walk()
+        for row in sorted(self._guessed):
+            self._notes.add("by_arithmetic", self._named(self._guessed[row]))
         for entry in self._entries:
             if entry.kind == "bare":
                 entry.kind = "line"
@@ -62,56 +59,6 @@ class Sums:
 
     def _named(self, entry: Entry) -> str:
         return f'{self._cell(entry)} ("{shorten(entry.description or entry.code, 40)}")'
-
-    def _find_opening_sums(self) -> None:
-        """Headings that carry the sum of the lines below them. Found from the bottom, so that they can nest."""
-        tally = Tally()
-        below: Entry | None = None
-        first_line = next((entry.row for entry in self._entries if entry.kind in ("line", "bare")), 0)
-        if not any(
-            entry.kind == "bare"
-            or entry.row < first_line
-            or (entry.quantity in _WHOLE and _is_parent(entry.code, following.code))
-            for entry, following in pairwise(entry for entry in self._entries if entry.kind != "words")
-        ):
-            return
-        for entry in reversed(self._entries):
-            is_candidate = entry.kind == "bare" or (entry.kind == "total" and entry.row < first_line)
-            has_child = below is not None and _is_parent(entry.code, below.code)
-            # A chapter may also be written as 1 lump sum, with its parts below.
-            is_chapter = entry.kind == "line" and has_child and entry.quantity in _WHOLE
-            if entry.amount and (is_candidate or is_chapter) and below is not None:
-                run = tally.matching(entry.amount)
-                is_sure = has_child or entry.kind == "total" or not entry.description
-                opens = bool(entry.code or entry.description or entry.section) and below.kind not in ("total", "vat")
-                if run and opens and (is_sure or _stands_apart(entry, run)):
-                    if not is_sure or is_chapter:
-                        self._notes.add("by_arithmetic", self._named(entry))
-                    self._open(entry)
-                    self.checked += 1
-                elif is_candidate and has_child and below.code[len(entry.code) :][:1] in ".-" and below.amount:
-                    self._differs(entry, self._children(entry))
-                    self._open(entry)
-            if entry.kind in ("line", "bare"):
-                if entry.kind == "bare" or (below and entry.section != below.section and entry.section):
-                    tally.mark()
-                tally.all.add(entry)
-            if entry.kind != "line":
-                tally.mark()
-            below = entry if entry.kind != "words" else below
-
-    def _open(self, entry: Entry) -> None:
-        entry.kind = "sum"
-        self._opening.add(entry.row)
-        self._known.add(entry.amount or ZERO)
-
-    def _children(self, parent: Entry) -> Decimal:
-        self._inquiries += 1
-        total = ZERO
-        for entry in self._entries if self._inquiries <= MOST_INQUIRIES else ():
-            if entry.row > parent.row and entry.kind in ("line", "bare") and _is_parent(parent.code, entry.code):
-                total += entry.amount or 0
-        return total
 
     def _walk(self) -> None:
         totals = (e for e in reversed(self._entries) if e.kind == "total" and e.amount)
@@ -137,6 +84,7 @@ class Sums:
                 continue
             if entry.kind == "vat":
                 self._vat = (self._vat or ZERO) + (entry.amount or ZERO)
+                self.vat += entry.amount or ZERO
             elif entry.kind in ("total", "gross") and entry.amount:
                 self._check(entry, index)
             self._tally.mark()
@@ -152,8 +100,8 @@ class Sums:
         if not (entry.code or entry.description or entry.section):
             return True
         run = self._tally.matching(entry.amount or ZERO)
-        if run and run.lines > 1 and _stands_apart(entry, run) and not (entry.code and entry.price):
-            self._notes.add("by_arithmetic", self._named(entry))
+        if run and run.lines > 1 and stands_apart(entry, run) and not (entry.code and entry.price):
+            self._guessed[entry.row] = entry
             return True
         return False
 
@@ -171,10 +119,13 @@ class Sums:
             if self._is_gross(stated):
                 if agrees(stated, self._tally.all.amount + (self._vat or 0), self._tally.all.lines):
                     self._passed(entry, index, follows_sum)
+                    if self._vat is None:
+                        self._notes.say("gross_lines", place=self._cell(entry))
                 return
             if entry.kind == "gross":
-                if self._vat is not None:
-                    self._differs(entry, self._tally.all.amount + self._vat)
+                net = self._tally.all.amount
+                if self._vat is not None or not net <= stated <= net * MOST_WITH_VAT:
+                    self._differs(entry, net + (self._vat or 0))
                 return
         if follows_sum and self._is_recap(stated):
             for repeated in self._pending:
@@ -209,6 +160,8 @@ class Sums:
             named = words.says("markup", added.description) or words.says("discount", added.description)
             if added.in_total and (named or (follows_sum and "%" in added.description + added.unit)):
                 added.role = "markup"
+                if not named:
+                    self._notes.add("unnamed_markup", self._named(added))
         self._stated.append(entry.amount or ZERO)
         self._known.add(entry.amount or ZERO)
         self._at_sum, self._last_sum, self._pending = self._tally.all.since(Run()), index, []
@@ -236,6 +189,13 @@ class Sums:
         for start in dict.fromkeys((self._last_sum + 1, 0)):
             lines = [e for e in self._entries[start:index] if e.kind in ("line", "bare") and e.in_total and e.amount]
             total = sum((line.amount or ZERO for line in lines), ZERO)
+            guessed = [e for e in self._entries[start:index] if e.row in self._guessed and e.kind == "sum"]
+            if guessed and agrees(stated, total + sum(e.amount or 0 for e in guessed), len(lines)):
+                for line in guessed:
+                    line.kind = "bare"
+                    del self._guessed[line.row]
+                    self._opening.discard(line.row)
+                return self._recount(index)
             discounts = [e for e in lines if (e.amount or 0) > 0 and words.opens_with("discount", e.description)]
             if discounts and agrees(stated, total - 2 * sum(e.amount or 0 for e in discounts), len(lines)):
                 for discount in discounts:
@@ -265,7 +225,7 @@ class Sums:
         """Amounts below a sum, unlike the lines above it, that no later sum counts."""
         for entry in self._pending:
             named = words.says("markup", entry.description) or words.says("discount", entry.description)
-            if named or (not entry.code and _stands_apart(entry, self._at_sum)) or entry.amount in self._known:
+            if named or (not entry.code and stands_apart(entry, self._at_sum)) or entry.amount in self._known:
                 entry.in_total = False
                 entry.role = "markup" if named else entry.role
                 self._notes.add("after_total", self._named(entry))
@@ -289,11 +249,25 @@ class Sums:
     def _close(self) -> None:
         if self._last_sum < 0:
             return
+        self._leave_out_alternatives()
         if self._pending and self._tally.all.since(self._at_sum).lines == len(self._pending):
             self._leave_out_remarks(len(self._entries))
         if (rest := self._tally.all.since(self._at_sum)).lines:
             first = next(e for e in self._entries[self._last_sum :] if e.kind in ("line", "bare") and e.in_total)
             self._notes.say("beyond_sums", amount=rest.amount, place=self._cell(first))
+
+    def _leave_out_alternatives(self) -> None:
+        """As where a base bid has its total, and the alternates follow with theirs."""
+        lines = [e for e in self._entries if e.role == "alternative" and e.kind in ("line", "bare") and e.in_total]
+        whole = self._tally.all
+        base = whole.amount - sum(line.amount or 0 for line in lines)
+        with_them, without = (any(agrees(s, sum_, whole.lines) for s in self._stated) for sum_ in (whole.amount, base))
+        if without and not with_them:
+            for line in lines:
+                line.in_total = False
+                self._notes.add("left_out", self._named(line))
+            self._pending = [entry for entry in self._pending if entry.in_total]
+            self._recount(len(self._entries))
 
     def _differs(self, entry: Entry, counted: Decimal) -> None:
         label = f' "{shorten(entry.description, 40)}"' if entry.description else ""

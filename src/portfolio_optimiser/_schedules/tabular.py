@@ -1,8 +1,10 @@
 """Sheets to a schedule."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections import deque
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, fields
 from decimal import Decimal
+from operator import attrgetter
 
 from portfolio_optimiser._domain.errors import InputError
 from portfolio_optimiser._domain.schedule import Line, Reading, RivalBid, Schedule, Timing
@@ -12,7 +14,7 @@ from portfolio_optimiser._schedules.entries import EntryReader
 from portfolio_optimiser._schedules.labels import Entry
 from portfolio_optimiser._schedules.layout import Table
 from portfolio_optimiser._schedules.meant import tables_meant
-from portfolio_optimiser._schedules.notes import Notes
+from portfolio_optimiser._schedules.notes import Notes, figure
 from portfolio_optimiser._schedules.numbers import Mark, number_in, values_of
 from portfolio_optimiser._schedules.offers import Offer
 from portfolio_optimiser._schedules.outline import assign_sections, join_descriptions, mark_alternatives
@@ -32,6 +34,7 @@ class _Part:
     offer: Offer
     entries: list[Entry]
     sums_checked: int
+    vat: Decimal
     first_id: int = 0
 
 
@@ -69,7 +72,7 @@ def _read(table: Table, offer: Offer, reading: Reading, mark: Mark, notes: Notes
     assign_sections(entries, "section" in table.columns)
     lines = [entry for entry in entries if entry.kind == "line"]
     check_lines(table, offer, lines, notes)
-    return _Part(table, offer, lines, sums.checked)
+    return _Part(table, offer, lines, sums.checked, sums.vat)
 
 
 def _timing(table: Table, offer: Offer) -> Timing:
@@ -85,13 +88,19 @@ def _timing(table: Table, offer: Offer) -> Timing:
 def _lines(part: _Part, timing: Timing, section: str) -> list[Line]:
     columns = part.table.columns
     start = part.table.sheet.prefix + letter(columns.get("code", columns.get("description", part.offer.column)))
-    return [
-        Line(
-            f"L{number}", e.code, e.description, e.unit, e.quantity, e.price, e.amount, e.per,
-            e.section or section, e.timing or timing, e.role, e.in_total, f"{start}{e.row + 1}",
-        )
-        for number, e in enumerate(part.entries, part.first_id)
-    ]  # fmt: skip
+    entries = part.entries
+    same = ("code", "description", "unit", "quantity", "amount", "per", "role", "in_total")
+    values: dict[str, Iterable[object]] = {name: map(attrgetter(name), entries) for name in same}
+    values["id"] = [f"L{number}" for number in range(part.first_id, part.first_id + len(entries))]
+    values["unit_cost"] = [entry.price for entry in entries]
+    values["section"] = [entry.section or section for entry in entries]
+    values["timing"] = [entry.timing or timing for entry in entries]
+    values["source"] = [f"{start}{entry.row + 1}" for entry in entries]
+    # Filling the slots a column at a time takes half the time of a frozen class's own constructor.
+    lines = [object.__new__(Line) for _ in entries]
+    for field in fields(Line):
+        deque(map(getattr(Line, field.name).__set__, lines, values[field.name]), maxlen=0)
+    return lines
 
 
 def _rivals(table: Table, offer: Offer) -> list[Offer]:
@@ -143,5 +152,7 @@ def _understood(part: _Part, timing: Timing) -> Iterator[str]:
         yield f'The prices are those of "{table.name_of(offer)}".'
     if timing == "annual":
         yield "The lines are yearly costs."
+    if part.vat:
+        yield f"VAT of {figure(part.vat)} is not in the total."
     if part.sums_checked:
         yield f"Sums in the file that agree with its lines: {part.sums_checked}."

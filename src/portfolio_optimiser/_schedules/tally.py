@@ -61,3 +61,8 @@ class Tally:
     def nearest(self, amount: Decimal, since_sum: Run) -> Decimal:
         runs = (self.all, self.all.since(since_sum), self.all.since(self._edges[-1]))
         return min((run.amount for run in runs if run.lines), key=lambda sum_: abs(sum_ - amount), default=ZERO)
+
+
+def stands_apart(entry: Entry, run: Run) -> bool:
+    """Whether the row is unlike the lines that it equals. Among like rows, 100, 200 and 300 are three lines."""
+    return bool(run.measured) or (not entry.code and bool(run.coded))
