@@ -99,3 +99,10 @@ def test_a_json_schedule_needs_only_codes_quantities_and_unit_costs(read):
 def test_a_json_line_that_would_be_misread_is_refused(read, line):
     with pytest.raises(InputError, match=r"lines\.0"):
         read(f'{{"lines": [{line}]}}', "", "s.json")
+
+
+def test_amounts_past_the_limit_are_refused(read):
+    with pytest.raises(InputError, match="pass the limit"):
+        read(gaeb(item("1", "9" * 15).replace("<Qty>10", "<Qty>" + "9" * 15)), "", "bid.x86")
+    with pytest.raises(InputError, match="pass the limit"):
+        read("1;Dig;m3;99999999999;99999999999;")

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from decimal import InvalidOperation, Overflow
 from pathlib import Path
 
 from lxml import etree
@@ -44,15 +45,23 @@ def _without_collection() -> Iterator[None]:
             gc.enable()
 
 
+@contextmanager
+def _within_range(path: Path) -> Iterator[None]:
+    """Two figures within the limit can still have a product that is too large to round."""
+    try:
+        yield
+    except (InvalidOperation, Overflow) as error:
+        found = f"its amounts pass the limit of {limits.LARGEST_NUMBER:,}."
+        raise InputError(path, found, "Check the quantities and the prices.") from error
+
+
 @_without_collection()
 def read_schedule(path: Path, reading: Reading = _AS_FOUND) -> Schedule:
-    opened = _open(path, reading)
-    schedule = opened if isinstance(opened, Schedule) else schedule_from(opened, reading, str(path))
-    if not abs(schedule.total) < limits.LARGEST_NUMBER or any(
-        line.amount and line.amount.adjusted() >= 15 for line in schedule.lines
-    ):
-        found = f"its amounts pass the limit of {limits.LARGEST_NUMBER:,}."
-        raise InputError(path, found, "Check which columns hold the quantities and the prices.")
+    with _within_range(path):
+        opened = _open(path, reading)
+        schedule = opened if isinstance(opened, Schedule) else schedule_from(opened, reading, str(path))
+        if any(line.amount and abs(line.amount) >= limits.LARGEST_NUMBER for line in schedule.lines):
+            raise Overflow
     if any(line.amount for line in schedule.lines):
         return schedule
     notes = Notes()
@@ -62,7 +71,8 @@ def read_schedule(path: Path, reading: Reading = _AS_FOUND) -> Schedule:
 
 @_without_collection()
 def read_price_rows(path: Path) -> PriceRows:
-    opened = _open(path, _AS_FOUND)
+    with _within_range(path):
+        opened = _open(path, _AS_FOUND)
     return prices_of_schedule(opened) if isinstance(opened, Schedule) else prices_of_sheets(opened, str(path))
 
 

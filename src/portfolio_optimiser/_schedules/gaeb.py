@@ -117,7 +117,7 @@ class _Bill:
             if amount is None and is_markup and item.markup_base and item.unit_price:
                 amount = cents(item.markup_base * item.unit_price / 100)
             elif amount is None and price is not None and item.qty is not None:
-                amount = round(item.qty * price, 2) if abs(item.qty * price) > 10**20 else cents(item.qty * price)
+                amount = cents(item.qty * price)
             elif amount is None and item.item_type is ItemType.LUMP_SUM:
                 amount = price
             code = item.full_oz + (f".{item.rno_index}" if item.rno_index else "")
