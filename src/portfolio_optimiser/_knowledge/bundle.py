@@ -91,7 +91,7 @@ class Bundle:
             self._progress(f"Indexing {self.name} for search")
             write_index(self.catalogue, place)
 
-        return Index(made_once(self._place / "words", write))
+        return Index(made_once(self._place / "words", write), self.info.concepts)
 
     def meanings(self, encoder: "Encoder") -> "Meanings":
         from portfolio_optimiser._knowledge.meanings import Meanings, write_meanings

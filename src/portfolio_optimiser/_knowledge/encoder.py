@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, cast
@@ -77,7 +78,7 @@ class Encoder:
         from tokenizers import Truncation
 
         cut = Truncation(max_length=MOST_TOKENS)
-        texts = [text[:MOST_CHARACTERS].encode(errors="replace").decode() for text in texts]
+        texts = [_readable(text) for text in texts]
         tokens = [self._tokenizer.encode(text, padding=None, truncation=cut).ids or [0] for text in texts]
         order = sorted(range(len(texts)), key=lambda place: len(tokens[place]))
         vectors = np.zeros((len(texts), self.width), np.float32)
@@ -128,6 +129,12 @@ class Encoder:
         scaled *= self._weights[f"{name}.LayerNorm.weight"]
         scaled += self._weights[f"{name}.LayerNorm.bias"]
         return scaled
+
+
+def _readable(text: str) -> str:
+    """The model reads a run of words in capitals letter by letter, which is slow and loses their meaning."""
+    text = text[:MOST_CHARACTERS].encode(errors="replace").decode()
+    return re.sub(r"\b[A-ZÆØÅÄÖÜ]{2,}(?:\W+[A-ZÆØÅÄÖÜ]{2,})+\b", lambda run: run[0].capitalize(), text)
 
 
 def _gelu(values: Matrix) -> Matrix:

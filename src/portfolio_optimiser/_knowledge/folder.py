@@ -66,7 +66,7 @@ def list_files(root: Path) -> Listing:
             limits = f"holds over {MOST_FILES:,} files or {DEEPEST} levels of folders."
             raise InputError(root, limits, "Name the bundle's own folder, or split it.")
         for entry in entries:
-            name = prefix + unicodedata.normalize("NFC", entry.name.encode(errors="replace").decode())
+            name = prefix + unicodedata.normalize("NFC", os.fsencode(entry.name).decode(errors="replace"))
             if entry.is_dir(follow_symlinks=False):
                 folders.append((f"{name}/", entry.path))
             elif name[-3:].lower() == ".md" or (entry.is_symlink() and os.path.isdir(entry.path)):  # noqa: PTH112

@@ -25,6 +25,7 @@ PADDING, TITLE_PADDING = 15, 2
 """Filler terms in each document. tantivy's BM25 has no setting for length, and favours fragments too much."""
 COMMON_PIECE = 0.15
 """A piece of a word that is in more of the passages than this takes time and tells nothing."""
+DEEPEST = 12
 PIECES_A_WORD = 6
 WRITER_MEMORY = 60_000_000
 FIELDS = ("words", "pairs", "grams")
@@ -81,7 +82,7 @@ def _document(number: int, terms: Mapping[str, Sequence[str]], padding: int = 0)
 
 
 class Part:
-    def __init__(self, place: Path) -> None:
+    def __init__(self, place: Path, concepts: int = 0) -> None:
         try:
             index = tantivy.Index.open(str(place))
             index.config_reader("manual")
@@ -89,19 +90,24 @@ class Part:
         except (ValueError, OSError) as error:
             raise damaged(place.parent, error) from error
         self.size = self._searcher.num_docs
+        self._depth = min(2 + self.size // concepts, DEEPEST) if concepts else 2
+        """How many documents to fetch for each concept that is wanted."""
         self._common = max(self.size * COMMON_PIECE, 50)
         self.frequency = lru_cache(maxsize=50_000)(self._searcher.doc_freq)
 
-    def best(self, terms: Terms, concepts: int, allowed: Container[int]) -> dict[int, list[float]]:
-        """The scores of the best documents, by concept, until at least that many allowed concepts are among them."""
+    def query(self, terms: Terms) -> Query:
+        """It serves every part, as they have the same fields. Terms are never parsed, so none is an operator."""
         clauses = []
         for (field, term), weight in terms.items():
             if 0 < self.frequency(field, term) <= (self._common if field == "grams" else self.size):
                 query = Query.term_query(self._schema, field, term, "freq")
                 clauses.append((Occur.Should, query if weight == 1 else Query.boost_query(query, weight)))
-        if not clauses:
+        return Query.boolean_query(clauses)
+
+    def best(self, query: Query, concepts: int, allowed: Container[int]) -> dict[int, list[float]]:
+        """The scores of the best documents, by concept, until at least that many allowed concepts are among them."""
+        if not (limit := min(concepts * self._depth, self.size)):
             return {}
-        query, limit = Query.boolean_query(clauses), min(concepts * 3, self.size)
         while True:
             hits = self._searcher.search(query, limit, count=False).hits
             numbers = self._searcher.fast_field_values("number", [address for _, address in hits])
@@ -120,7 +126,7 @@ def rarity(frequency: int, size: int) -> float:
 
 
 class Index:
-    def __init__(self, place: Path) -> None:
-        self.passages = Part(place / "passages")
+    def __init__(self, place: Path, concepts: int) -> None:
+        self.passages = Part(place / "passages", concepts)
         self.titles = Part(place / "titles")
         self.outlines = Part(place / "outlines")

@@ -15,13 +15,13 @@ if TYPE_CHECKING:
 
 LONGEST_QUERY = 2000
 WEIGHTS = {"words": 1.0, "pairs": 0.4, "grams": 0.35}
-TURNED_PAIR = 0.3
 SIZE = 0.3
 COMPOUND_SCALE = 0.4
 """A word also counts through its pieces there, so this puts its score on the scale of other languages."""
 FURTHER_PASSAGES = 1.5
 """How much a concept gains from matching in more than one place."""
 TITLE, OUTLINE = 0.5, 0.2
+UNRANKED = 0.8
 SHORT_QUERY, LONG_QUERY = 6, 10
 """A few words name a subject, which titles answer. A long question asks for a passage."""
 FEWEST_CANDIDATES = 10
@@ -41,14 +41,14 @@ def by_words(query: str, bundles: Sequence[Bundle], top: int) -> Scores:
     for bundle in bundles:
         language, index, allowed = languages()[bundle.info.language], bundle.index, bundle.entries
         terms, brevity = _weighed(query, language)
-        shared = _on_one_scale(terms, index.passages, [other.index.passages for other in bundles])
-        found = {number: _together(own) for number, own in index.passages.best(shared, wanted, allowed).items()}
-        if brevity > 0:
-            shared = _on_one_scale(terms, index.titles, [other.index.titles for other in bundles])
-            for part, weighed, weight in (index.titles, shared, TITLE), (index.outlines, terms, OUTLINE):
-                for number, [score] in part.best(weighed, wanted, allowed).items():
-                    if number in found:
-                        found[number] += brevity * weight * score
+        asked = index.passages.query(_on_one_scale(terms, index.passages, [b.index.passages for b in bundles]))
+        found = {number: _together(own) for number, own in index.passages.best(asked, wanted, allowed).items()}
+        if found and brevity > 0:
+            # A concept that only its title brings up gets a little less than the last that its text did.
+            unranked = UNRANKED * min(found.values())
+            for part, weight in (index.titles, TITLE), (index.outlines, OUTLINE):
+                for number, [score] in part.best(asked, wanted, allowed).items():
+                    found[number] = found.get(number, unranked) + brevity * weight * score
         scale = COMPOUND_SCALE if language.compounds else 1.0
         scores |= {(bundle.name, number): scale * score for number, score in found.items()}
     return scores
@@ -86,7 +86,7 @@ def _weighed(query: str, language: Language) -> tuple[Terms, float]:
     brevity = min((LONG_QUERY - len(words)) / (LONG_QUERY - SHORT_QUERY), 1)
     if brevity > 0:
         # Schedules turn names round ("CURB, CONCRETE"), split words ("HAND RAIL") and add sizes that no clause repeats.
-        turned = {("pairs", f"{second}_{first}"): TURNED_PAIR for first, second in pairwise(found["words"])}
+        turned = {("pairs", f"{second}_{first}"): WEIGHTS["pairs"] for first, second in pairwise(found["words"])}
         joined = {("words", language.stem(first + second)): 1.0 for first, second in pairwise(words)}
         terms = turned | joined | terms
         terms |= {key: weight * SIZE for key, weight in terms.items() if key[0] != "grams" and _SIZE.search(key[1])}
