@@ -1,6 +1,5 @@
 """Rates that another bidder would probably have undercut, and rates so low that they are a risk."""
 
-import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
@@ -12,7 +11,7 @@ from portfolio_optimiser._analysers.wording import named
 from portfolio_optimiser._domain.figure import Figure, PriceEvidence
 from portfolio_optimiser._domain.proposal import NewUnitCost, Proposal, Question
 from portfolio_optimiser._domain.schedule import Line
-from portfolio_optimiser._domain.text import Catalogue, percent
+from portfolio_optimiser._domain.text import Catalogue
 from portfolio_optimiser._evidence import Evidence
 from portfolio_optimiser._valuation import rate_of
 
@@ -21,11 +20,10 @@ say = Catalogue(Path(__file__).with_name("prices.toml"))
 MOST_LINES = 100
 MOST_UNCALIBRATED = 15
 MOST_LOW = 5
-SURE_UNTESTED = 0.7
-SURE_WHEN_SMALL = 0.75
-EASED_BY_TENFOLD = 0.1
+SURE_ENOUGH = 2 / 3
+SURE_ENOUGH_UNTESTED = 0.73
 UNLIKELY = 0.15
-VERY_LOW = Decimal("0.5")
+VERY_LOW = Decimal("0.6")
 """Of the expected rate."""
 
 
@@ -33,15 +31,15 @@ def rates(evidence: Evidence) -> Iterator[Proposal | Question]:
     if evidence.prices.is_empty:
         return
     high: list[tuple[Decimal, Sequence[Line], PriceEvidence]] = []
-    low, smallest = [], evidence.policy.smallest_saving
+    low, smallest, floor = [], evidence.policy.smallest_saving, max(SURE_ENOUGH, least_chance(evidence))
     for lines in alike(evidence.lines):
         chance, rate, amount = evidence.prices.chance_of_lower(lines[0]), rate_of(lines[0]), amount_of(lines)
-        if chance is None or (chance > UNLIKELY and (chance < least_chance(evidence) or amount < smallest)):
+        if chance is None or (chance > UNLIKELY and (chance < floor or amount < smallest)):
             continue
         if (prices := evidence.prices.of_line(lines[0])) is None:
             continue
         gap = amount * (1 - prices.unit_cost / rate)
-        if gap > 0 and chance >= max(_sure_enough(prices, gap, evidence), least_chance(evidence)):
+        if gap > 0 and chance >= floor and (prices.calibrated or chance >= SURE_ENOUGH_UNTESTED):
             high.append((gap, lines, prices))
         elif rate <= VERY_LOW * prices.unit_cost and chance <= UNLIKELY:
             low.append(_low(lines, prices, -gap))
@@ -82,20 +80,12 @@ def reference(prices: PriceEvidence) -> Figure:
     return Figure(value=prices.unit_cost, basis="reference", source=prices.code, spread=prices.spread, prices=prices)
 
 
-def _sure_enough(prices: PriceEvidence, gap: Decimal, evidence: Evidence) -> float:
-    """A small saving is worth raising only if it is likely. For a large one, less will do."""
-    if not prices.calibrated:
-        return SURE_UNTESTED
-    times_smallest = max(gap / (evidence.policy.smallest_saving or 1), Decimal(1))
-    return SURE_WHEN_SMALL - EASED_BY_TENFOLD * math.log10(times_smallest)
-
-
 def _high(lines: Sequence[Line], prices: PriceEvidence) -> Proposal:
     rate = rate_of(lines[0])
     return Proposal(
-        title=say("high", line=named(lines[0])),
+        title=say("high", line=named(lines[0]), rate=rate),
         kind="rate",
-        reason=say("high_reason", rate=rate, expected=prices.unit_cost, chance=percent(chance_below(prices, rate))),
+        reason=say("high_reason", rate=rate, expected=prices.unit_cost),
         changes=tuple(NewUnitCost(line=line.id, figure=reference(prices)) for line in lines),
         origin="analyser",
         conditions=(say("confirm_match"),) if prices.matched_by == "description" else (),

@@ -19,8 +19,6 @@ from portfolio_optimiser._prices.wording import joined, say
 LEAST_PAIRED_JOBS = 3
 DISAGREE = 1.15
 """Bases further apart than this ratio all go into the range."""
-SAME_JOB = 0.7
-"""The share of an item's spread that is left once the job and the bidder are known."""
 
 
 class Basis(NamedTuple):
@@ -95,7 +93,7 @@ def _this_bid(here: Sequence[Line], size: float, slope: float) -> Basis:
 def _market(history: History, item: int, size: float, level: float) -> Basis:
     market = history.market
     usual = float(market.usual(np.array([item]), np.array([size]))[0])
-    deviation = SAME_JOB * market.spread[item] * math.sqrt(1 + 1 / market.jobs[item])
+    deviation = ranges.SAME_JOB * market.spread[item] * math.sqrt(1 + 1 / market.jobs[item])
     count = len(history.table.of_item(item))
     return Basis(usual + level, deviation, "market" if count > 1 else "market_listed", count)
 

@@ -17,6 +17,8 @@ from portfolio_optimiser._prices.wording import joined, say
 
 LEAST_JOBS = 3
 """An item seen on fewer projects gets an uncalibrated range."""
+FAR_BELOW = 0.4
+"""The learned range is tested on dear rates. One under this share of the usual is held against the market alone."""
 LEVEL_WEIGHT = 10
 """A bid of this many lines shows half of how dear its job is."""
 OFF_THE_MARKET = 1.8
@@ -48,7 +50,7 @@ class EarlierPrices:
             return None
         market, match, rate = self._history.market, self.bid.matches[line.id], self.bid.rows.rate[row]
         item, jobs, is_penny = match.item, round(market.jobs[match.item]), self._excess[row] < math.log(PENNY)
-        forecast = None if is_penny else self._forecast
+        forecast = None if self._excess[row] - self.level < math.log(FAR_BELOW) else self._forecast
         as_a_share = forecast is not None and self._once[row] and self._history.tracks_the_job(item)
         if not jobs or (market.lump[item] and not as_a_share):
             return None

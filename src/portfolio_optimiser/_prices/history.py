@@ -25,6 +25,8 @@ MOST_ROWS = 300_000
 MOST_BIDS = 5000
 """Learning sees only the newest projects within these two limits, which bound its time and memory."""
 MOST_PROJECTS = 0.5
+STEADY = 0.5
+IN_PROPORTION = 0.6
 
 
 @cache
@@ -66,8 +68,9 @@ class History:
             return self.forecaster.ratios(features(bid, *self._recent))
 
     def tracks_the_job(self, item: int) -> bool:
-        """A lump sum that most projects carry, such as mobilisation, can be compared as a share of the bid."""
-        return bool(self.market.jobs[item] >= max(MOST_PROJECTS * self._projects, LEAST_PROJECTS))
+        """A lump sum can be compared only if most projects carry it at a steady share of the bid, like mobilisation."""
+        is_common = self.market.jobs[item] >= max(MOST_PROJECTS * self._projects, LEAST_PROJECTS)
+        return bool(is_common and self.market.spread[item] <= STEADY and self.market.slope[item] >= IN_PROPORTION)
 
     @cached_property
     def _projects(self) -> int:

@@ -24,9 +24,9 @@ COVERAGE = (0.7, 0.9)
 HIDDEN = (96, 48)
 BATCH = 256
 LEAST_PASSES = 8
-LEAST_STEPS = 1500
-DECAY = 5000
-"""Over the number of examples: the less there is to learn from, the smoother the network is kept."""
+LEAST_STEPS = 600
+SMOOTHING_AT = 30_000
+"""At this many examples the weight penalty is 1. The fewer there are, the smoother the network is kept."""
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,7 @@ def _train(parts: list[_Examples], seed: int) -> Network:
     inputs, batch = Network(scaling, ()).scaled(seen), min(BATCH, len(seen))
     learner = MLPClassifier(
         HIDDEN,
-        alpha=DECAY / len(seen),
+        alpha=min((SMOOTHING_AT / len(seen)) ** 1.6, 20),
         batch_size=batch,
         learning_rate_init=0.002,
         random_state=np.random.RandomState(seed),

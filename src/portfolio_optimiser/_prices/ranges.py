@@ -14,8 +14,12 @@ PROBABILITIES = np.array([0, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7
 _INNER = np.clip(PROBABILITIES, 0.005, 0.995)
 _LOGISTIC = np.log(_INNER / (1 - _INNER)) * math.sqrt(3) / math.pi
 
-SHARED = 0.55
+SHARED_ABOVE, SHARED_BELOW = 0.68, 0.42
 """How much of a rate's distance from the market is the job's, and so stands in a rival's rate too."""
+SAME_JOB = 0.7
+"""The share of an item's spread that is left once the job is known."""
+DOUBT = 0.32
+"""The further off the market a rate lies, the less is known of the rivals'."""
 BETWEEN_BIDDERS = 0.25
 
 
@@ -25,10 +29,10 @@ def around(centre: float, deviation: float) -> Floats:
 
 
 def from_market(own: float, usual: float, spread: float, jobs: float) -> Floats:
-    """The fewer the projects, the wider the range, and the more the bidder's own rate is believed."""
+    """Rates are given as logarithms. The fewer the projects, the wider the range."""
     gap = own - usual
-    deviation = math.sqrt(spread**2 * (1 - SHARED**2 + SHARED**2 / jobs) + (0.3 * gap) ** 2)
-    return around(usual + (SHARED + 0.1 / jobs if gap > 0 else 1 - SHARED) * gap, deviation)
+    deviation = math.hypot(SAME_JOB * spread * math.sqrt(1 + 0.25 / jobs), DOUBT * gap)
+    return around(usual + gap * (SHARED_ABOVE if gap > 0 else SHARED_BELOW), deviation)
 
 
 def from_rivals(rates: Sequence[float]) -> Floats:
