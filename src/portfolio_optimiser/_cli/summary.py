@@ -11,7 +11,7 @@ from portfolio_optimiser._reports import Words, rounded
 
 MOST_FINDINGS = 12
 MOST_WARNINGS = 10
-LONGEST_TITLE = 70
+LONGEST_TITLE = 110
 SHORT_ID = 8
 
 

@@ -59,7 +59,7 @@ class Words:
         return self.number(rate, 4 if abs(exact) < 10 and exact != round(exact, 2) else 2)
 
     def rough_rate(self, rate: Amount) -> str:
-        return self.whole(rate) if abs(rate) >= 1000 else self.rate(rate)
+        return self.whole(rate) if abs(float(rate)) >= 1000 else self.rate(rate)
 
     def quantity(self, quantity: Amount | None) -> str:
         return "" if quantity is None else self.number(Decimal(f"{quantity:.3f}") or quantity)
