@@ -68,5 +68,10 @@ def test_a_damaged_model_is_named(model, opened):
 
 def test_a_missing_extra_is_named(opened, monkeypatch):
     monkeypatch.setitem(sys.modules, "safetensors", None)
-    with pytest.raises(InputError, match=r"portfolio-optimiser\[embeddings\]"):
+    with pytest.raises(InputError, match="--extra embeddings"):
         opened(FILES, embeddings=True)
+
+
+def test_a_chance_word_in_the_query_s_language_does_not_bury_the_answer_in_another(model, opened, write):
+    english = write({"roof": clause("The wide roof roof roof")}, "english")
+    assert opened(english, FILES, embeddings=True).search("the wide door")[0].concept.path == "door"

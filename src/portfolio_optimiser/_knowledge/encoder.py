@@ -32,7 +32,7 @@ def load_encoder(progress: Progress) -> "Encoder":
         chosen = os.environ.get(FOLDER_VARIABLE)
         return Encoder([Path(chosen, name) if chosen else _fetch(name, progress) for name in FILES])
     except ImportError as error:
-        fix = "Install it with: pip install 'portfolio-optimiser[embeddings]'"
+        fix = "In the clone, run `uv sync --extra embeddings` or `pip install '.[embeddings]'`."
         raise InputError("", "Searching with embeddings needs the `embeddings` extra.", fix) from error
 
 

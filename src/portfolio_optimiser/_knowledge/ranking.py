@@ -26,8 +26,6 @@ SHORT_QUERY, LONG_QUERY = 6, 10
 """A few words name a subject, which titles answer. A long question asks for a passage."""
 FEWEST_CANDIDATES = 10
 CANDIDATES_TO_BLEND = 50
-WORDS_BESIDE_MEANING = 1.0
-"""What the best match by words is worth, in cosine."""
 
 _SIZE = re.compile(r"(?<![^_])(?:\d{1,2}|[^_])(?![^_])")
 
@@ -58,14 +56,15 @@ def by_words_and_meaning(query: str, bundles: Sequence[Bundle], top: int, encode
     """Words count only as far as the query is in a bundle's language; across languages they match by accident."""
     wanted = max(top, CANDIDATES_TO_BLEND)
     words, vector = by_words(query, bundles, wanted), encoder.encode([query])[0]
-    best = max(words.values(), default=1.0)
     scores: Scores = {}
     for bundle in bundles:
         cosines = bundle.meanings(encoder).likeness(vector)
         nearest = islice((n for n in map(int, (-cosines).argsort(kind="stable")) if n in bundle.entries), wanted)
-        weight = WORDS_BESIDE_MEANING * _shared_language(query, bundle) / best
-        for number in (*nearest, *(number for name, number in words if name == bundle.name)):
-            scores[bundle.name, number] = float(cosines[number]) + weight * words.get((bundle.name, number), 0)
+        own = {number: score for (name, number), score in words.items() if name == bundle.name}
+        best, weight = max(own.values(), default=1.0), _shared_language(query, bundle)
+        for number in (*nearest, *own):
+            # The best match by words keeps its cosine, so a bundle in the query's language has no head start.
+            scores[bundle.name, number] = float(cosines[number]) - weight * (1 - own.get(number, 0) / best)
     return scores
 
 
