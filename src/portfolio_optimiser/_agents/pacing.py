@@ -1,7 +1,7 @@
 """Spaces the requests to one model."""
 
-import asyncio
-import time
+from asyncio import sleep
+from time import monotonic
 
 
 class Pace:
@@ -12,9 +12,9 @@ class Pace:
         self._next = 0.0
 
     async def wait(self) -> None:
-        while (left := self._next - time.monotonic()) > 0:
-            await asyncio.sleep(left)
-        self._next = time.monotonic() + self._interval
+        while (left := self._next - monotonic()) > 0:
+            await sleep(left)
+        self._next = monotonic() + self._interval
 
     def hold(self, seconds: float) -> None:
-        self._next = max(self._next, time.monotonic() + seconds)
+        self._next = max(self._next, monotonic() + seconds)

@@ -96,7 +96,8 @@ class Proposer:
     def _take(self, reply: Reply) -> Draft | NoSaving | None:
         if reply.refusal:
             raise NoAnswer(f"The model refused to answer: {shorten(reply.refusal, 300)}")
-        if reply.cut_off:  # left out of the history, where half a call could not be answered
+        rambles = self._tools and not self._has_called and reply.text and not reply.calls
+        if reply.cut_off and not rambles:  # left out of the history, where half a call could not be answered
             self._stall("its reply was cut off at the output limit (max_output_tokens in a profile)", tell("cut_off"))
             return None
         if reply.calls and self._tools:

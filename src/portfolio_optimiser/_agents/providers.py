@@ -85,7 +85,7 @@ def _require_extra(module: str, extra: str, setup: ModelSetup) -> None:
     try:
         import_module(module)
     except ImportError as error:
-        fix = f"Install portfolio-optimiser[{extra}]."
+        fix = f"Install the extra: uv sync --extra {extra}."
         raise InputError(setup.name, f"signing in needs the package {module}.", fix) from error
 
 

@@ -13,12 +13,15 @@ from portfolio_optimiser._evidence.likeness import Likeness
 
 LINES_A_PAGE = 15
 PRICED_LINES = 4
-MOST_SUBSTITUTES = 4
+MOST_SUBSTITUTES = 5
+MOST_NAMED = 4
+NAMED_FOR = 2
+"""Items that the words name are priced in place of this many of the likeliest lines."""
 COST_WEIGHT = 0.6
 """Of two lines that match alike, the one with the money in it is the likelier subject."""
 DETAIL_WEIGHT = 0.7
 
-_index = lru_cache(maxsize=4)(Likeness)
+_index = lru_cache(maxsize=16)(Likeness)
 
 
 def costliest(lines: Sequence[Line]) -> list[Line]:
@@ -74,19 +77,32 @@ def _line_row(line: Line) -> str:
 def price_table(lines: Sequence[Line], evidence: Evidence, about: str = "") -> str:
     """Each line's own reference price, and cheaper items in its unit. Empty where there are none."""
     rows = []
-    for line in lines:
+    for place, line in enumerate(lines):
         if own := evidence.prices.of_line(line):
             rows.append(_price_row(line, own, line.code, "the same item"))
-        for item in substitutes_for(line, evidence, about):
+        for item in substitutes_for(line, evidence, about if place < NAMED_FOR else ""):
             rows.append(_price_row(line, item, item.code, item.description))
     return "\n".join(["for line | item code | item | expected unit cost | prices behind it", *rows]) if rows else ""
 
 
 def substitutes_for(line: Line, evidence: Evidence, about: str) -> list[PriceEvidence]:
-    """Those that the words point at come first."""
-    items = evidence.prices.substitutes(line)
-    scores = Likeness([item.description for item in items]).scores([(about, 1.0)])
-    return [items[place] for place in sorted(range(len(items)), key=lambda p: -scores.get(p, 0))][:MOST_SUBSTITUTES]
+    """The line's known substitutes, and cheaper items of its kind that the words name. The best named come first."""
+    prices = evidence.prices
+    items = {item.code: item for item in prices.substitutes(line)}
+    listed = prices.items_in_unit(line)
+    index = _index(tuple(description for _, description in listed))
+    scores, alike = index.scores([(about, 1.0)]), index.scores([(line.description, 1.0)])
+    half = max(alike.values(), default=0) / 2
+    kindred = {place for place in scores if listed[place][0][:2] == line.code[:2] or alike.get(place, 0) > half}
+    named = sorted(scores, key=lambda place: (-scores[place], place))
+    # An item that fits the words less than the line's own does is not what they ask for.
+    own = max((score for place, score in scores.items() if listed[place][0] == line.code), default=0)
+    for code in [listed[place][0] for place in named if place in kindred and scores[place] >= own][:MOST_NAMED]:
+        found = None if code == line.code or code in items else prices.of_item(code, line)
+        if found and line.unit_cost and found.unit_cost < line.unit_cost:
+            items[code] = found
+    by_code = {listed[place][0]: scores[place] for place in reversed(named)}
+    return sorted(items.values(), key=lambda item: -by_code.get(item.code, 0))[:MOST_SUBSTITUTES]
 
 
 def _price_row(line: Line, price: PriceEvidence, code: str, name: str) -> str:

@@ -25,8 +25,11 @@ from portfolio_optimiser._evidence.wording import as_data
 MOST_LINES = 14
 CLOSE_MATCH = 0.55
 """A line that scores this share of the best one may well be the subject, and gets its clause and prices."""
-MOST_CLAUSES = 7
-CLAUSE_ROOM = 4600
+USUAL_CLAUSES = 6
+"""With text of their own. More are taken only while these leave room."""
+MOST_CLAUSES = 10
+SEARCH_DEPTH = 30
+CLAUSE_ROOM = 4200
 """Characters for all the clauses together."""
 LONGEST_EXCERPT = 1500
 MOST_MEASURES = 2
@@ -53,7 +56,8 @@ def pack_for(approach: Approach, evidence: Evidence, within: Set[str] | None = N
     clauses: dict[str, Concept] = {}
     for concept in filter(allowed, _clauses(subjects, about, evidence)):
         clauses.setdefault(library.name_of(concept), concept)
-        if len(clauses) == MOST_CLAUSES:
+        sizes = [len(each.body) for each in clauses.values() if each.body.strip()]
+        if (len(sizes) >= USUAL_CLAUSES and sum(sizes) >= CLAUSE_ROOM) or len(clauses) == MOST_CLAUSES:
             break
     measures = [fit.name for fit in _measures(subjects, evidence) if allowed(fit.concept)]
     return compose(approach, evidence, lines, [*clauses, *list(dict.fromkeys(measures))[:MOST_MEASURES]])
@@ -93,21 +97,30 @@ def _candidates(approach: Approach, evidence: Evidence) -> tuple[list[Line], lis
 
 
 def _clauses(subjects: Sequence[Line], about: str, evidence: Evidence) -> Iterator[Concept]:
-    """Most binding first: the first line's clause and those above it, the other lines', the substitute's, a search."""
+    """The likeliest first. A search brings the clauses beside the lines' own, and one from anywhere else."""
     library = evidence.library
     chains = [chain for line in subjects if (chain := governing_chain(line, evidence, about))]
     first, others = chains[0] if chains else [], chains[1:]
+    query = " ".join([about, *(line.description[:200] for line in subjects[:1])])
+    hits = [hit.concept for hit in library.search(query, SEARCH_DEPTH) if hit.concept.type != "Measure"]
+    chapters = {_chapter(chain[0], evidence) for chain in chains[:2]}
+    beside = [concept for concept in hits if _chapter(concept, evidence) in chapters]
     yield from first[:2]
-    yield from (chain[0] for chain in others[:2])
+    yield from (concept for chain in others[:1] for concept in chain[:2])
     for item in substitutes_for(subjects[0], evidence, about)[:1] if subjects else ():
         yield from governing_chain(Line("", item.code, item.description, item.unit), evidence, about)[:1]
-    query = " ".join([about, *(line.description[:200] for line in subjects[:1])])
-    hits = [hit.concept for hit in library.search(query) if hit.concept.type != "Measure"]
+    yield from beside[:2]
+    yield from (chain[0] for chain in others[1:])
     yield from hits[:1]
     yield from first[2:3]
-    yield from (chain[0] for chain in others[2:])
-    yield from (concept for chain in others for concept in chain[1:2])
+    yield from beside[2:]
     yield from hits[1:]
+
+
+def _chapter(concept: Concept, evidence: Evidence) -> tuple[str, str]:
+    """Its folder, or in a flat bundle its topmost parent."""
+    folder = concept.path.rpartition("/")[0]
+    return concept.bundle, folder or [concept, *evidence.library.parents(concept)][-1].path
 
 
 def governing_chain(line: Line, evidence: Evidence, about: str) -> list[Concept]:

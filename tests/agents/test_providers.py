@@ -1,0 +1,229 @@
+"""Each provider's real SDK, against a loopback server and with made-up keys."""
+
+import asyncio
+import socket
+
+import pytest
+
+from portfolio_optimiser._agents import pacing
+from tests.agents.conftest import KERB, playing
+from tests.model_server import ModelServer, Reply, call, sensible
+
+KEY = "made-up-key-0123456789"
+BEARER = ("authorization", f"Bearer {KEY}")
+CLAUDE = "claude-sonnet-5-5"
+WIRES = {
+    "openai": ({"provider": "openai", "model": "gpt-4.1"}, "/chat/completions", BEARER),
+    "azure": ({"provider": "azure", "model": "prod"}, "/openai/v1/chat/completions", BEARER),
+    "azure, dated": (
+        {"provider": "azure", "model": "prod", "api_version": "2024-10-21"},
+        "/openai/deployments/prod/chat/completions?api-version=2024-10-21",
+        ("api-key", KEY),
+    ),
+    "azure, entra": ({"provider": "azure", "model": "prod", "entra": True}, "/openai/v1/chat/completions", BEARER),
+    "anthropic": ({"provider": "anthropic", "model": CLAUDE}, "/v1/messages", BEARER),
+    "foundry, entra": ({"provider": "foundry", "model": CLAUDE, "entra": True}, "/v1/messages", BEARER),
+    "bedrock": (
+        {"provider": "bedrock", "model": f"anthropic.{CLAUDE}", "region": "eu-north-1"},
+        f"/model/anthropic.{CLAUDE}/invoke",
+        BEARER,
+    ),
+    "vertex": (
+        {"provider": "vertex", "model": CLAUDE, "region": "europe-west1", "project": "p"},
+        f"/projects/p/locations/europe-west1/publishers/anthropic/models/{CLAUDE}:rawPredict",
+        BEARER,
+    ),
+}
+
+
+@pytest.fixture(autouse=True)
+def made_up_credentials(monkeypatch):
+    """No default credential chain may run: it would probe metadata addresses."""
+    from azure import identity
+
+    monkeypatch.setenv("TEST_KEY", KEY)
+    monkeypatch.setattr(identity, "DefaultAzureCredential", object)
+    monkeypatch.setattr(identity, "get_bearer_token_provider", lambda _credential, _scope: lambda: KEY)
+
+
+def run_on(job, wire, script):
+    with ModelServer(script) as server:
+        profile = job.profile(base_url=server.address, api_key_env="TEST_KEY", **WIRES[wire][0])
+        return job.command(server, "run", "project.toml", *profile, *job.mandate("Cheaper kerb than granite"))
+
+
+def objects_in(schema):
+    if schema.get("type") == "object":
+        yield schema
+    for inner in [*schema.get("properties", {}).values(), *filter(None, [schema.get("items")])]:
+        yield from objects_in(inner)
+
+
+@pytest.mark.parametrize("wire", WIRES)
+def test_a_whole_conversation_goes_through_each_providers_sdk(job, wire):
+    _, path, (header, value) = WIRES[wire]
+    run = run_on(job, wire, playing(call("read", concept="road/kerb"), call("propose", **KERB)))
+    assert run.outcomes["a1"]["outcome"] == "validated"
+    assert "Kerbs may be" in run.asked("proposer")[1].last
+    for request in run.server.requests:
+        assert request.path.startswith(path)
+        assert request.headers[header] == value
+        assert (request.body.get("max_completion_tokens") or request.body["max_tokens"]) == 4096
+    usage = run.result["usage"]
+    assert usage["input_tokens"] + usage["output_tokens"] == sum(request.tokens for request in run.server.requests)
+
+
+def test_a_listed_model_is_priced_without_a_setting(job):
+    assert float(run_on(job, "openai", sensible).result["usage"]["cost"]) > 0
+
+
+def test_output_schemas_keep_to_strict_mode(job):
+    run = job.run(sensible, "--explore", "Q", tools=False)
+    assert {request.role for request in run.server.requests} == {"planner", "proposer", "checker"}
+    for request in run.server.requests:
+        asked = request.body["response_format"]["json_schema"]
+        assert asked["strict"]
+        assert not any(word in str(asked) for word in ("anyOf", "$ref", "'default'"))
+        for node in objects_in(asked["schema"]):
+            assert (node["additionalProperties"], node["required"]) == (False, list(node["properties"]))
+
+
+@pytest.mark.parametrize("wire", ["openai", "anthropic"])
+@pytest.mark.parametrize(
+    ("reply", "reason", "requests", "code"),
+    [
+        (Reply("bad request", status=400), "HTTP 400: bad request", 1, 0),
+        (Reply(status=401), "Check the key", 1, 3),
+        (Reply(status=429), "HTTP 429", 3, 3),
+        (Reply(status=500), "HTTP 500", 3, 3),
+        (Reply(calls=[("propose", {})], finish="length"), "cut off", 3, 0),
+        (Reply(refusal="I will not."), "refused to answer", 1, 0),
+        (Reply('{"title": oops}'), "not valid JSON", 4, 0),
+        (Reply(raw=b"<html>Gateway</html>"), "no readable reply", 1, 3),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_each_failure_gives_a_recorded_reason(job, wire, reply, reason, requests, code):
+    run = run_on(job, wire, playing(reply))
+    assert (run.code, run.outcomes["a1"]["outcome"], len(run.asked("proposer"))) == (code, "not_reached", requests)
+    assert reason in run.outcomes["a1"]["reason"]
+
+
+def test_a_refused_key_is_not_tried_for_every_approach(job):
+    run = job.run(lambda _: Reply(status=401), "--concurrency", 1, approaches=["One", "Two", "Three"])
+    assert (run.code, len(run.server.requests)) == (3, 1)
+
+
+def test_a_run_in_which_every_request_is_refused_is_not_called_complete(job):
+    assert job.run(lambda _: Reply(status=400)).code == 3
+
+
+@pytest.fixture
+def waits(monkeypatch):
+    """The pace's clock, which moves only when it is waited on."""
+    waited = []
+
+    async def sleep(seconds):
+        waited.append(seconds)
+
+    monkeypatch.setattr(pacing, "monotonic", lambda: sum(waited))
+    monkeypatch.setattr(pacing, "sleep", sleep)
+    return waited
+
+
+def test_retry_after_is_honoured(job, waits):
+    run = job.run(playing(Reply(status=429, headers={"Retry-After": "17"}), call("propose", **KERB)))
+    assert (run.outcomes["a1"]["outcome"], waits) == ("validated", [17])
+
+
+def test_a_wait_of_an_hour_stops_the_run_instead(job, waits):
+    run = job.run(lambda _: Reply(status=429, headers={"Retry-After": "3600"}), "--concurrency", 1)
+    assert (run.code, len(run.server.requests), waits) == (3, 1, [])
+
+
+def test_requests_are_paced(job, waits):
+    assert len(job.run(requests_per_minute=6).server.requests) == 4
+    assert waits == [10, 10, 10]
+
+
+def test_a_wait_asked_of_one_conversation_holds_back_the_next(waits):
+    pace = pacing.Pace(None)
+    pace.hold(5)
+    asyncio.run(pace.wait())
+    assert waits == [5]
+
+
+def test_a_silent_server_times_out(job):
+    run = job.run(delay=60, timeout=0.05)
+    assert run.code == 3
+    assert "timed out" in run.result["stop_reason"]
+
+
+def test_a_server_that_is_not_there_costs_nothing(job):
+    with socket.socket() as unanswered:
+        unanswered.bind(("127.0.0.1", 0))
+        run = job.run(base_url=f"http://127.0.0.1:{unanswered.getsockname()[1]}/v1")
+    assert (run.code, run.result["usage"]["input_tokens"]) == (3, 0)
+    assert "could not be reached" in run.result["stop_reason"]
+
+
+@pytest.mark.parametrize("reply", [Reply(f"Wrong key {KEY}", status=401), call("no_saving", reason=f"You sent {KEY}")])
+@pytest.mark.parametrize("wire", ["openai", "azure, entra"])
+def test_a_key_appears_nowhere_though_the_server_repeats_it(job, reports, wire, reply):
+    run = run_on(job, wire, lambda _: reply)
+    assert "[key]" in run.outcomes["a1"]["reason"]
+    assert KEY not in run.err
+    assert not [path for path in job.folder.rglob("*") if path.is_file() and KEY.encode() in path.read_bytes()]
+
+
+def test_a_providers_key_is_not_sent_to_another_server(job, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    assert KEY not in str(job.run().server.requests[0].headers)
+
+
+def test_roles_can_have_their_own_models(job, home):
+    with ModelServer() as server:
+        job.profile(model="large", base_url=server.url)
+        with (home / "profiles.toml").open("a") as file:
+            file.write('[test.checker]\nmodel = "small"\n')
+        run = job.command(server, "run", "project.toml", "--profile", "test")
+    assert {(each.role, each.body["model"]) for each in server.requests} == {
+        ("proposer", "large"),
+        ("checker", "small"),
+    }
+    assert run.result["provenance"]["models"]["checker"] == "small"
+
+
+@pytest.mark.parametrize(
+    ("options", "named"),
+    [
+        (["--model", "gpt-5"], "provider:name"),
+        (["--model", "openai:gpt-5"], "OPENAI_API_KEY"),
+        (["--model", "azure:prod"], "AZURE_OPENAI_ENDPOINT"),
+        (["--model", "m", "--base-url", "localhost:1"], "http://"),
+        (["--model", "m", "--base-url", f"http://me:{KEY}@127.0.0.1:1"], "environment variable"),
+        (["--profile", "prod"], "The profiles there are: test"),
+        (["--profile", "test"], "api_key: unknown field"),
+    ],
+)
+def test_a_bad_choice_of_model_is_refused_by_a_dry_run(job, cli, options, named):
+    job.profile(provider="openai", model="gpt-5", api_key=KEY)
+    done = cli("run", "project.toml", "--dry-run", *options)
+    assert done.code == 2
+    assert named in done.err
+    assert KEY not in done.err
+
+
+def test_doctor_makes_one_small_request(job, cli):
+    with ModelServer() as server:
+        done = cli("doctor", "--model", "m", "--base-url", server.url, "--json")
+    (request,) = server.requests
+    assert (done.code, done.json["ok"], request.body["max_tokens"]) == (0, True, 256)
+    assert request.tokens < 200
+
+
+def test_doctor_names_what_is_wrong(job, cli):
+    with ModelServer(lambda _: Reply(status=404)) as server:
+        done = cli("doctor", "--model", "m", "--base-url", server.url, "--json")
+    assert done.code == 1
+    assert "Check the model's name" in done.json["models"][0]["detail"]
