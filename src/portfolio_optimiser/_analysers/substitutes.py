@@ -1,5 +1,6 @@
 """The same work in another grade, material or source. Only an engineer can say that it will do."""
 
+import string
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
@@ -52,8 +53,8 @@ def _in_the_standard(line: Line, evidence: Evidence) -> list[str]:
     """The line's siblings in the bundles, as far as they have no price."""
     library = evidence.library
     titles = [line.description, *(own.title for own in library.by_code(line.code) if own.code == line.code)]
-    parents = library.by_code(line.code[:-1].rstrip("."))
-    siblings = {other.code: other.title for parent in parents[:3] for other in library.children(parent) if other.code}
+    codes = [line.code[:-1] + digit for digit in string.digits]
+    siblings = {code: other.title for code in codes for other in library.by_code(code) if other.code == code}
     return [
         f"{code} {_without(code, title)}"
         for code, title in sorted(siblings.items())

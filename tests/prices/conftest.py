@@ -1,0 +1,15 @@
+import pytest
+
+from tests.prices.tenders import book_of, tabulation
+
+
+@pytest.fixture(scope="session")
+def long_history(tmp_path_factory):
+    """The folder holds prices.csv and its cache."""
+    folder = tmp_path_factory.mktemp("history")
+    return folder, book_of(folder, tabulation(120))
+
+
+@pytest.fixture
+def learned(long_history):
+    return long_history[1]

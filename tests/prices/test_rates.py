@@ -1,0 +1,155 @@
+from dataclasses import replace
+from datetime import date
+from decimal import Decimal
+
+import pytest
+
+from portfolio_optimiser._domain.schedule import RivalBid
+from portfolio_optimiser._prices import PriceBook
+from tests.prices.tenders import HEADER, NOW, bid, book_of, findings, tabulation, usual_rate
+from tests.samples import schedule
+
+LIST = "Item,Description,Unit,Unit Price"
+
+
+def price(book, *rows, currency=""):
+    priced = schedule(*rows, currency=currency)
+    return book.for_job(priced, NOW.date()).of_line(priced.lines[-1])
+
+
+def test_a_rate_that_stands_out_is_validated_with_its_comparables(learned, tmp_path):
+    (found,) = findings(schedule(*bid(w3=1.7)), learned, tmp_path, "rate")
+    assert (found.status, found.category, found.lines[0].code) == ("validated", "price", "303-1")
+    assert found.prices.calibrated and found.prices.count == 360 and len(found.prices.comparables) == 40
+    assert 0 < found.saving.mean < 0.7 * usual_rate(3) * 1000
+    assert "clarify or negotiate" in found.reason.en
+
+
+def test_a_job_that_is_dear_throughout_gives_no_finding(learned, tmp_path):
+    assert findings(schedule(*bid(hardness=1.35)), learned, tmp_path, "rate") == []
+
+
+def test_a_small_quantity_may_cost_more(learned, tmp_path):
+    small = f"303-1  Work 3  100 m2  {usual_rate(3, 100):.2f}"
+    assert findings(schedule(*bid()[4:], small), learned, tmp_path, "rate") == []
+
+
+def test_the_range_of_an_ordinary_rate_includes_no_saving(learned):
+    spread = price(learned, *bid()).spread
+    assert spread.values[3] < usual_rate(19) < spread.values[-4]
+
+
+def test_row_order_changes_nothing(learned, tmp_path):
+    rows = bid(w3=1.7, w8=1.6)
+    one, other = (findings(schedule(*order), learned, tmp_path, "rate") for order in (rows, rows[::-1]))
+    assert len(one) == 2 and [(f.id, f.saving) for f in one] == [(f.id, f.saving) for f in other]
+
+
+def test_lines_of_one_item_at_one_rate_are_one_finding(learned, tmp_path):
+    rows = bid(w3=1.7)
+    (found,) = findings(schedule(*rows, rows[3]), learned, tmp_path, "rate")
+    assert len(found.lines) == 2
+
+
+@pytest.mark.parametrize("times", [0.2, 0.0002])
+def test_a_very_low_rate_is_a_question_and_never_a_saving(learned, tmp_path, times):
+    (found,) = findings(schedule(*bid(w3=times)), learned, tmp_path, "low-rate")
+    assert (found.status, found.saving.mean) == ("question", 0) and "unbalanced" in found.reason.en
+
+
+def test_only_a_lump_sum_that_tracks_the_job_is_compared(learned, tmp_path):
+    assert price(learned, *bid(), "202-1  Remove bridge  1 EACH  900000") is None
+    assert "share" in price(learned, *bid(), "110-1  Mobilisation  1 LS  400000").explanation.en
+    assert price(book_of(tmp_path, tabulation(4)), *bid(), "110-1  Mobilisation  1 LS  400000") is None
+
+
+def test_a_few_projects_give_a_conditional_finding(tmp_path):
+    (found,) = findings(schedule(*bid(w3=2.5)), book_of(tmp_path, tabulation(3)), tmp_path, "rate")
+    assert found.status == "conditional" and not found.prices.calibrated
+
+
+def test_a_price_list_gives_a_wide_range_and_counts_only_part_of_the_gap(tmp_path):
+    book = book_of(tmp_path, ["55.1,Base course,m2,100"], LIST)
+    assert findings(schedule("55.1  Base course  1000 m2  130"), book, tmp_path, "rate") == []
+    rest = [f"{n}  Other  1 m  1" for n in range(3)]
+    (found,) = findings(schedule(*rest, "55.1  Base course  1000 m2  400"), book, tmp_path, "rate")
+    assert found.status == "conditional" and found.saving.p10 < 0 < found.saving.mean < 150_000
+
+
+def test_rival_bids_alone_are_evidence_and_outrank_history(learned, tmp_path):
+    def against(*rates):
+        rivals = tuple(RivalBid(f"Bidder {rate}", {"L4": Decimal(rate)}) for rate in rates)
+        return replace(schedule(*bid(w3=2)), rivals=rivals)
+
+    (found,) = findings(against(80, 90), PriceBook.load([], tmp_path), tmp_path, "rate")
+    assert (found.status, found.prices.matched_by, found.prices.count) == ("conditional", "rival", 2)
+    assert findings(against(170, 180), learned, tmp_path, "rate") == []
+
+
+def test_the_owners_estimate_is_not_taken_for_an_offer(tmp_path):
+    def expected(is_estimate):
+        priced = replace(schedule("1  Kerb  10 m  200"), rivals=(RivalBid("X", {"L1": Decimal(100)}, is_estimate),))
+        return PriceBook.load([], tmp_path).for_job(priced, NOW.date()).of_line(priced.lines[0]).unit_cost
+
+    assert expected(False) < 120 and expected(True) > 150
+
+
+def test_units_are_matched_in_any_spelling_and_never_converted(tmp_path):
+    book = book_of(tmp_path, ["207-1,Subgrade,S.Y.,20"], LIST)
+    assert price(book, "207-1  Subgrade  10 SYS  30").matched_by == "code"
+    assert price(book, "207-1  Subgrade  10 m2  30") is None
+
+
+def test_a_rate_per_hundred_is_compared_per_hundred(tmp_path):
+    one = schedule("1.1  Steel  5000 kg  200")
+    hundred = replace(one, lines=(replace(one.lines[0], per=Decimal(100), amount=Decimal(10000)),))
+    found = book_of(tmp_path, ["1.1,Steel,kg,2"], LIST).for_job(hundred, NOW.date()).of_line(hundred.lines[0])
+    assert found.comparables[0].unit_cost == 200 and 180 < found.unit_cost < 220
+
+
+@pytest.mark.parametrize(
+    ("row", "matched_by"),
+    [
+        ("9  Concrete pipe 300 mm class III  5 m  90", "description"),
+        ("9  PIPE, CONCRET, 300 MM, CLASS III  5 m  90", "description"),
+        ("9  Concrete pipe 800 mm class III  5 m  90", None),
+        ("9  Concrete pipe 300 mm class II  5 m  90", None),
+        ("9  Remove concrete pipe 300 mm class III  5 m  90", None),
+        ("1  Guardrail  5 m  90", None),
+    ],
+)
+def test_a_description_must_name_the_same_item_and_a_row_number_is_no_code(tmp_path, row, matched_by):
+    found = price(book_of(tmp_path, ["1,Concrete pipe 300 mm class III,m,80"], LIST), row)
+    assert (found and found.matched_by) == matched_by
+
+
+def test_allowances_and_penny_bids_are_left_out(tmp_path):
+    rows = [f"P{n},2024-01-0{n},A,1,Kerb,m,100,{rate}" for n, rate in enumerate((50, 55, 60, 0.01), 1)]
+    book = book_of(tmp_path, [*rows, "P1,2024-01-01,A,2,Erosion budget,$,5000,1"])
+    assert price(book, "1  Kerb  100 m  55").count == 3
+    assert price(book, "2  Erosion budget  5000 $  3") is None
+
+
+def test_currencies_are_never_compared(tmp_path):
+    book = book_of(tmp_path, ["1,Kerb,m,50"], "Item,Description,Unit,Unit Price (EUR)")
+    assert price(book, "1  Kerb  100 m  55", currency="EUR")
+    prices = book.for_job(schedule("1  Kerb  100 m  55", currency="NOK"), NOW.date())
+    assert prices.is_empty and "EUR" in prices.warnings[0]
+
+
+def test_a_bid_far_off_the_whole_market_is_warned_of_and_gives_no_finding(learned, tmp_path):
+    priced = schedule(*bid(hardness=10))
+    assert "currency" in learned.for_job(priced, NOW.date()).warnings[0]
+    assert findings(priced, learned, tmp_path, "rate") == []
+
+
+def test_a_bid_is_no_evidence_about_itself(tmp_path):
+    rows = tabulation(3)
+    own = ["{}  {}  {} {}  {}".format(*(row.split(",")[i] for i in (3, 4, 6, 5, 7))) for row in rows[:20]]
+    book = book_of(tmp_path, rows, HEADER)
+    assert "P0" in book.for_job(schedule(*own), NOW.date()).warnings[0]
+    assert {comparable.project for comparable in price(book, *own).comparables} == {"P1", "P2"}
+
+
+def test_old_prices_are_said_to_be_old(learned):
+    assert "2024-12-01" in learned.for_job(schedule(*bid()), date(2030, 1, 1)).warnings[0]
