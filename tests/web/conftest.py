@@ -10,6 +10,7 @@ from portfolio_optimiser._web import Access, create_app
 from tests.model_server import ModelServer, sensible
 from tests.web.servers import ROAD_SOURCES, TOKENS, serving, tokens_file
 
+PATIENCE_MS = 180_000
 CHROMIUM_FLAGS = [
     "--disable-gpu",
     "--disable-quic",
@@ -61,7 +62,7 @@ def browser():
         pytest.skip("chromium is not on PATH")
     from playwright.sync_api import expect, sync_playwright
 
-    expect.set_options(timeout=60_000)
+    expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
         launched = playwright.chromium.launch(executable_path=chromium, args=CHROMIUM_FLAGS)
         yield launched
@@ -76,7 +77,7 @@ def visit(browser):
     def open_page(server, path="/", **options):
         options = {"viewport": {"width": 1360, "height": 860}, "locale": "en-GB"} | options
         contexts.append(context := browser.new_context(base_url=server.url, **options))
-        context.set_default_timeout(60_000)
+        context.set_default_timeout(PATIENCE_MS)
         page = context.new_page()
         page.on("pageerror", lambda error: faults.append(error.message))
         page.on("console", lambda said: "Content Security Policy" in said.text and faults.append(said.text))

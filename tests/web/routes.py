@@ -15,6 +15,6 @@ def described():
     for router in PAGES:
         yield from (f"page {method} {route.path}" for route in router.routes for method in route.methods)
     schemas = document["components"]["schemas"]
-    own = ("Answer", "Failure", "Files", "GivenVerdict", "Health", "PendingReview", "Run", "Runs", "StudyRequest")
+    own = ("Answer", "Failure", "Files", "GivenVerdict", "Health", "PendingReview", "Run", "Runs", "Study")
     for name in (*own, "Uploaded"):
         yield from fields(f"api {name}", schemas[name])

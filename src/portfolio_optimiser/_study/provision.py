@@ -7,6 +7,7 @@ from typing import cast, get_args
 
 from portfolio_optimiser._domain.errors import InputError
 from portfolio_optimiser._domain.files import read_record
+from portfolio_optimiser._domain.home import Home
 from portfolio_optimiser._domain.options import RunOptions
 from portfolio_optimiser._domain.policy import Policy
 from portfolio_optimiser._domain.portfolio import Portfolio
@@ -27,6 +28,7 @@ class Provision:
 
 
 def provide(
+    home: Home,
     options: RunOptions,
     bundles: Sequence[Path],
     reference_prices: Sequence[Path],
@@ -43,6 +45,12 @@ def provide(
     for path in reference_prices:
         if not path.exists():
             raise InputError(path, "there is no such file or folder.", "Check --reference-prices.")
+    if options.models:
+        from portfolio_optimiser._agents.profiles import setups_for
+        from portfolio_optimiser._agents.providers import check_access
+
+        for setup in setups_for(options.models, home).values():
+            check_access(setup)
     return Provision(
         options,
         tuple(folder.resolve() for folder in bundles),

@@ -1,13 +1,14 @@
 """The HTTP API."""
 
 from datetime import datetime
+from decimal import Decimal
 from typing import Annotated, Any, Literal
 from urllib.parse import quote
 
 from fastapi import APIRouter, Depends, File, Query, Request, Response, UploadFile
 from fastapi.exceptions import RequestValidationError
 from fastapi.security import HTTPBearer
-from pydantic import Field
+from pydantic import ConfigDict, Field, field_validator
 
 from portfolio_optimiser._domain.base import Number, Record
 from portfolio_optimiser._domain.finding import Decision
@@ -21,8 +22,29 @@ from portfolio_optimiser._study.verdicts import record_verdict
 from portfolio_optimiser._web.asking import Posted, TheDesk, TheFinding, TheRun, reviewer_of
 from portfolio_optimiser._web.refusals import Failure, Refusal, without_folders
 
+MOST_EXPONENT = 20
 
-class Files(Record):
+
+class Asked(Record):
+    # Where a schema is built on first use, FastAPI logs warnings about its own aliases.
+    model_config = ConfigDict(defer_build=False)
+
+    @field_validator("*")
+    @classmethod
+    def _short_enough_to_write_out(cls, value: object) -> object:
+        """Numbers are stored with no exponent, and 1e-999999 has a million digits."""
+        if isinstance(value, Decimal) and abs(value.adjusted()) > MOST_EXPONENT:
+            raise ValueError("the number is too large or too small")
+        for inner in dict(value).values() if isinstance(value, dict | Record) else ():
+            cls._short_enough_to_write_out(inner)
+        return value
+
+
+class Study(StudyRequest, Asked):
+    model_config = Asked.model_config
+
+
+class Files(Asked):
     schedule: UploadFile
     documents: list[UploadFile] = []
 
@@ -34,7 +56,7 @@ class Uploaded(Record):
     documents: tuple[str, ...]
 
 
-class Paging(Record):
+class Paging(Asked):
     limit: int = Field(default=50, ge=1, le=500)
     offset: int = Field(default=0, ge=0, le=10**9)
 
@@ -58,7 +80,7 @@ class Runs(Record):
     total: int
 
 
-class Signed(Record):
+class Signed(Asked):
     reviewer: str = Field(default="", max_length=200)
     """Needed only on a server with no access tokens."""
 
@@ -117,7 +139,7 @@ def upload_files(files: Annotated[Files, File()], form: Posted, desk: TheDesk) -
 
 
 @router.post("/runs", operation_id="start_run", status_code=202)
-def start_run(study: StudyRequest, desk: TheDesk, request: Request, response: Response) -> Run:
+def start_run(study: Study, desk: TheDesk, request: Request, response: Response) -> Run:
     """Put a run in the queue."""
     run_id = desk.start(study)
     response.headers["Location"] = f"/api/runs/{quote(run_id)}"

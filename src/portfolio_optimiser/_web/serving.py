@@ -27,7 +27,11 @@ def address_of(listener: socket.socket) -> str:
 
 class Server(uvicorn.Server):
     def __init__(self, app: FastAPI, announce: Callable[[], None]) -> None:
-        super().__init__(uvicorn.Config(app, log_level="warning", server_header=False, timeout_graceful_shutdown=10))
+        # Idle connections outlast a proxy's or a client's, so that none is closed just as it is used again.
+        config = uvicorn.Config(
+            app, log_level="warning", server_header=False, timeout_keep_alive=75, timeout_graceful_shutdown=10
+        )
+        super().__init__(config)
         self._announce = announce
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:

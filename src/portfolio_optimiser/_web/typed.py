@@ -1,7 +1,6 @@
 """Numbers as people type them into a form."""
 
 import re
-import unicodedata
 from decimal import Decimal
 
 from portfolio_optimiser._domain.text import Language
@@ -16,7 +15,7 @@ def read_typed(typed: str, language: Language) -> Decimal | None:
     Either decimal mark is taken. Only `1,234` and `1.234` read both ways: English pages take them as they write
     them, and Norwegian pages take the comma but refuse the point, which Norwegians use for both.
     """
-    text = " ".join(unicodedata.normalize("NFKC", typed).replace("−", "-").split()).removesuffix(",-")
+    text = " ".join(typed.replace("−", "-").split()).removesuffix(",-")
     sign, text = ("-", text[1:]) if text.startswith("-") else ("", text)
     point, comma = (
         Decimal(sign + re.sub(r"\D", "", found[1]) + (f".{found[2]}" if found[2] else "")) if found else None

@@ -44,7 +44,7 @@ def serve(
     models = {"profile": profile, "model": model, "base_url": base_url}
     caps = {"max_tokens": max_tokens, "max_cost": max_cost, "max_rounds": max_rounds}
     options = run_options(models, caps, {"outbox_dir": outbox_dir})
-    provision = provide(options, bundle_dirs or [], reference_prices or [], policy, portfolio, language)
+    provision = provide(home, options, bundle_dirs or [], reference_prices or [], policy, portfolio, language)
 
     def announce() -> None:
         if as_json:

@@ -2,12 +2,14 @@
 
 from fastapi import APIRouter, Request, Response
 
+from portfolio_optimiser._domain.concept import Citation
 from portfolio_optimiser._domain.errors import InputError
 from portfolio_optimiser._domain.finding import Finding
 from portfolio_optimiser._domain.verdict import LONGEST_RATIONALE
 from portfolio_optimiser._store import RunRecord, Store
 from portfolio_optimiser._study.verdicts import record_verdict
 from portfolio_optimiser._web.asking import Posted, TheDesk, TheFinding, TheRun, reviewer_of
+from portfolio_optimiser._web.pages.ideas import revisable
 from portfolio_optimiser._web.refusals import explain, status_of
 from portfolio_optimiser._web.rendering import NAME_COOKIE, page, remember, see_other
 
@@ -40,6 +42,20 @@ def give_verdict(request: Request, run: TheRun, finding: TheFinding, desk: TheDe
     return remember(request, see_other(f"{onward}?saved={finding.id}"), NAME_COOKIE, reviewer)
 
 
+def _without_file_links(finding: Finding) -> Finding:
+    """A browser cannot open the server's files, so they are named and not linked."""
+
+    def named(citation: Citation) -> Citation:
+        if not citation.resource.lower().startswith("file:"):
+            return citation
+        return citation.model_copy(update={"resource": "./" + citation.resource.partition("#")[0].rpartition("/")[2]})
+
+    if requirement := finding.requirement:
+        clauses = {"citation": named(requirement.citation), "parents": tuple(map(named, requirement.parents))}
+        requirement = requirement.model_copy(update=clauses)
+    return finding.model_copy(update={"citations": tuple(map(named, finding.citations)), "requirement": requirement})
+
+
 def _finding_page(
     request: Request,
     store: Store,
@@ -56,7 +72,8 @@ def _finding_page(
         status_of(error) if error else 200,
         run=run,
         result=store.overview(run.id),
-        finding=finding,
+        finding=_without_file_links(finding),
+        revisable=finding.origin == "person" and revisable(run, finding.title),
         previous=previous,
         following=following,
         overlaps=[store.finding(run.id, other) for other in finding.overlaps[:MOST_OVERLAPS_SHOWN]],

@@ -20,6 +20,7 @@ from portfolio_optimiser._web.rendering import CATALOGUE, language_of, page, see
 router = APIRouter()
 
 ACTIONS = ("unit_cost", "quantity", "substitute", "remove", "correct_amount", "add_cost", "add_saving")
+WORDS = ("action", "line", "description")
 NUMBERS = ("value", "low", "high", "years")
 ROWS = 4
 MOST_LINES_OFFERED = 1500
@@ -28,9 +29,8 @@ MOST_LINES_OFFERED = 1500
 @router.get("/runs/{run_id}/ideas")
 def ask_for_idea(request: Request, run: TheRun, desk: TheDesk, line: str = "", revise: str = "") -> Response:
     typed = {"line_1": line}
-    for idea in run.options.ideas:
-        if shorten(idea.title, 200) == revise:
-            typed = _as_typed(idea, language_of(request))
+    if idea := revisable(run, revise):
+        typed = _as_typed(idea, language_of(request))
     return _idea_page(request, desk, run, typed)
 
 
@@ -53,6 +53,16 @@ def follow_idea(request: Request, run: TheRun, desk: TheDesk) -> Response:
     return see_other(f"/runs/{run.id}/findings/{finding.id}")
 
 
+def revisable(run: RunRecord, title: str) -> Idea | None:
+    """The idea of that title, unless it came from a file or the API with more in it than the form can hold."""
+    for idea in run.options.ideas:
+        if shorten(idea.title, 200) == title and len(idea.changes) <= ROWS:
+            changes = (EstimatedChange(**change.model_dump(include={*WORDS, *NUMBERS})) for change in idea.changes)
+            held = Idea(title=idea.title, reason=idea.reason, conditions=idea.conditions, changes=tuple(changes))
+            return idea if held == idea else None
+    return None
+
+
 def _idea(form: Form) -> Idea:
     title = shorten(form.required("title", "idea_title"), 200)
     filled = [row for row in range(1, ROWS + 1) if any(form[f"{n}_{row}"] for n in ("line", "description", *NUMBERS))]
@@ -68,14 +78,14 @@ def _idea(form: Form) -> Idea:
 
 def _change(form: Form, row: int) -> EstimatedChange:
     numbers = {name: form.number(f"{name}_{row}", f"change_{name}") for name in NUMBERS}
-    written = {name: form[f"{name}_{row}"] for name in ("action", "line", "description")}
+    written = {name: form[f"{name}_{row}"] for name in WORDS}
     return EstimatedChange.model_validate(written | {name: plain(n) for name, n in numbers.items() if n is not None})
 
 
 def _as_typed(idea: Idea, language: Language) -> dict[str, str]:
     typed = {"title": idea.title, "reason": idea.reason, "conditions": "\n".join(idea.conditions)}
     for row, change in enumerate(idea.changes, 1):
-        typed |= {f"{name}_{row}": getattr(change, name) for name in ("action", "line", "description")}
+        typed |= {f"{name}_{row}": getattr(change, name) for name in WORDS}
         typed |= {f"{n}_{row}": getattr(change, n).replace(".", "," if language == "nb" else ".") for n in NUMBERS}
     return typed
 

@@ -1,0 +1,97 @@
+"""Pages of a run with many findings, beside the same pages of a small run; and twenty reviewers at once."""
+
+import statistics
+import sys
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from portfolio_optimiser._domain.home import Home
+from portfolio_optimiser._domain.options import RunOptions
+from portfolio_optimiser._domain.project import Project
+from portfolio_optimiser._store import Store
+from portfolio_optimiser._study.runs import start
+from tests.web.servers import Client, serving
+
+REVIEWERS = 20
+VERDICTS_EACH = 25
+VISITS = 15
+
+
+def study(folder: Path, name: str, findings: int) -> list[str]:
+    """A real run of a schedule in which every other amount is overstated. Gives the findings' ids."""
+    rows = ["Code,Description,Unit,Quantity,Unit price,Amount"]
+    for number in range(2 * findings):
+        quantity, rate = 100 + number % 97, 200 + number % 89
+        amount = quantity * rate + (2000 + number if number % 2 else 0)
+        rows.append(f"{number + 1}.1,Item {number + 1},m,{quantity},{rate},{amount}")
+    (schedule := folder / f"{name}.csv").write_text("\n".join(rows))
+    project = Project(id=name, name=name, schedule=schedule, starter_measures=False)
+    result = start(project, RunOptions(outbox_dir=folder / "outbox"), Home(folder / "home"), run_id=name)
+    return [finding.id for finding in result.findings]
+
+
+def milliseconds(client: Client, path: str) -> list[float]:
+    times = []
+    for _ in range(VISITS):
+        began = time.perf_counter()
+        client.get(path).raise_for_status()
+        times.append(1000 * (time.perf_counter() - began))
+    return times
+
+
+def pages(client: Client, run: str, ids: list[str]) -> None:
+    print(f"{len(ids):,} findings: first visit, then median and worst of {VISITS - 1} more, in ms")
+    paths = {
+        "studies": "/",
+        "run": f"/runs/{run}",
+        "last page": f"/runs/{run}?page={len(ids)}",
+        "finding": f"/runs/{run}/findings/{ids[len(ids) // 2]}",
+        "idea form": f"/runs/{run}/ideas",
+    }
+    for name, path in paths.items():
+        report(name, milliseconds(client, path))
+    began = time.perf_counter()
+    report("portfolio, while it is worked out", milliseconds(client, "/portfolio"))
+    while 'id="live"' in client.get("/portfolio").text:
+        time.sleep(0.2)
+    print(f"  the portfolio was up to date within {time.perf_counter() - began:.1f} s")
+    report("portfolio", milliseconds(client, "/portfolio"))
+
+
+def report(name: str, times: list[float]) -> None:
+    print(f"  {name:<34}{times[0]:7.0f}{statistics.median(times[1:]):7.0f}{max(times[1:]):7.0f}", flush=True)
+
+
+def reviewers(client: Client, store: Store, run: str, ids: list[str]) -> None:
+    """All of them rule on the same findings, through the page's form."""
+
+    def review(number: int) -> list[float]:
+        times = []
+        for finding in ids[:VERDICTS_EACH]:
+            form = {"decision": "approved", "rationale": "Checked.", "reviewer": f"Reviewer {number}"}
+            began = time.perf_counter()
+            assert client.post(f"/runs/{run}/findings/{finding}", data=form).status_code == 303
+            times.append(1000 * (time.perf_counter() - began))
+        return times
+
+    with ThreadPoolExecutor(REVIEWERS) as pool:
+        times = [each for own in pool.map(review, range(REVIEWERS)) for each in own]
+    kept = sum(len({v.reviewer for v in store.verdict_history(run, finding)}) for finding in ids[:VERDICTS_EACH])
+    spread = f"median {statistics.median(times):.0f} ms, worst {max(times):.0f} ms"
+    print(f"  {REVIEWERS} reviewers at once: {kept} of {len(times)} verdicts kept; {spread}")
+
+
+def main(sizes: tuple[int, ...] = (100, 10_000)) -> None:
+    for size in sizes:
+        with tempfile.TemporaryDirectory() as scratch:
+            folder = Path(scratch).resolve()
+            ids = study(folder, "bench", size)
+            with serving(folder) as client:
+                pages(client, "bench", ids)
+                reviewers(client, Store.open(Home(folder / "home")), "bench", ids)
+
+
+if __name__ == "__main__":
+    main(tuple(map(int, sys.argv[1:])) or (100, 10_000))
