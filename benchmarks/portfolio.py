@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import re
 import subprocess
 import sys
 import time
@@ -30,6 +31,19 @@ class Cost:
         return f"{self.wall:.1f} s ({self.cpu:.1f} s CPU, {self.megabytes:,.0f} MB)"
 
 
+def peak_memory(process: int) -> dict[int, int]:
+    """In kB, for a Linux process and those that it has started."""
+    try:
+        peak = re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{process}/status").read_text())
+        children = Path(f"/proc/{process}/task/{process}/children").read_text().split()
+    except OSError:
+        return {}
+    peaks = {process: int(peak[1])} if peak else {}
+    for child in children:
+        peaks |= peak_memory(int(child))
+    return peaks
+
+
 def measure(folder: Path, database: str, *arguments: object) -> Cost:
     """Every command has the same cache, and a database by that name."""
     settings = {"PORTFOLIO_HOME": str(folder), "PORTFOLIO_DATABASE_URL": f"sqlite:///{folder / database}.sqlite"}
@@ -37,10 +51,14 @@ def measure(folder: Path, database: str, *arguments: object) -> Cost:
     start = time.perf_counter()
     with (folder / "log").open("w") as log:
         process = subprocess.Popen(command, cwd=folder, env=os.environ | settings, stdout=log, stderr=log)
-        _, status, usage = os.wait4(process.pid, 0)
+        peaks = {}
+        while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
+            peaks |= peak_memory(process.pid)
+            time.sleep(0.1)
+    _, status, usage = ended
     if status:
         sys.exit(f"{' '.join(command)} failed:\n{(folder / 'log').read_text()[-3000:]}")
-    return Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+    return Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, sum(peaks.values()) / 1024)
 
 
 def write_contracts(folder: Path) -> list[Path]:
@@ -64,9 +82,7 @@ def write_portfolio(path: Path, pattern: str, run: str = "") -> Path:
 
 
 def with_a_slow_model(folder: Path) -> None:
-    approach = {"title": "Question the largest rate"}
-    (folder / "mandate.json").write_text(json.dumps({"approaches": [approach]}))
-    settings = f'mandate = "mandate.json"\nconcurrency = {AT_ONCE}\nmax_tokens = 1000000000'
+    settings = f"concurrency = {AT_ONCE}\nmax_tokens = 1000000000"
     file = write_portfolio(folder / "slow.toml", "bids/0/*.csv", settings)
     with ModelServer(delay=DELAY) as server:
         cost = measure(folder, "slow", "portfolio", file, "--model", "scripted", "--base-url", server.url)

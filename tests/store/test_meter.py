@@ -304,3 +304,16 @@ def test_a_damaged_reply_is_an_error_that_names_it_and_not_a_missing_one(store):
         connection.execute(sa.text("UPDATE replies SET reply = :reply"), {"reply": '{"value": 90}'})
     with pytest.raises(InputError, match="reply 2 of approach a1 in run run: cannot be read"):
         store.journal("run").recall(turn)
+
+
+def test_a_process_that_leaves_hands_back_its_own_runs_with_their_requests_charged(either, process):
+    share(either, "a", "b", "c")
+    with either.presence() as leaving:
+        holders = {"a": leaving.id, "b": leaving.id, "c": process}
+        for name, holder in holders.items():
+            reserve(either.meter(either.claim(name, holder, ["queued"])), use(10))
+        either.hand_back(leaving.id)
+    assert either.count_runs() == {"queued": 2, "running": 1}
+    with either.database.reading() as connection:
+        account = read_account(connection, "all")
+    assert (account.spent, account.held) == (use(20, requests=2), use(10))

@@ -145,6 +145,16 @@ class RunTable:
         with self.database.writing() as connection:
             _end(connection, lease, state=state, error=error)
 
+    def hand_back(self, holder: str) -> None:
+        """Queue all of a process's runs at once, so that none starts a request in the room that another leaves."""
+        ending = runs.update().where(runs.c.holder == holder, runs.c.state == "running")
+        with self.database.writing("hand back") as connection:
+            ids = connection.scalars(ending.values(state="queued", holder=None, progress="").returning(runs.c.id)).all()
+            for run_id in ids:  # every run's account is locked before any portfolio's
+                read_account(connection, run_id, lock=True)
+            for run_id in ids:
+                charge(connection, run_id)
+
     def finish(self, lease: Lease, result: Result, question: PendingReview | None = None) -> None:
         run_id, asked = lease.run_id, question and question.model_dump_json()
         overview = result.model_copy(update={"findings": ()}).model_dump_json()

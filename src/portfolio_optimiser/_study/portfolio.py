@@ -12,6 +12,7 @@ from portfolio_optimiser._domain.options import Progress, silently
 from portfolio_optimiser._domain.portfolio import Portfolio, PortfolioOutlook
 from portfolio_optimiser._domain.text import Language
 from portfolio_optimiser._store import RunRecord, RunState, Store
+from portfolio_optimiser._study.crew import crew, processes_for
 from portfolio_optimiser._study.ledger import outlook
 from portfolio_optimiser._study.portfolio_file import load_portfolio
 from portfolio_optimiser._study.reviews import read_answer
@@ -89,7 +90,8 @@ def _see_through(name: str, portfolio: Portfolio, home: Home, progress: Progress
     from portfolio_optimiser._study.queue import Worker
 
     store = Store.open(home)
-    with Worker(home, portfolio=name, progress=progress) as worker:
+    more = processes_for(store.count_runs(name).get("queued", 0)) - 1
+    with crew(more, name, home, progress), Worker(home, portfolio=name, progress=progress) as worker:
         worker.wait(name)
     runs = [_outcome(store, run) for run in reversed(store.runs(portfolio=name))]
     runs += [

@@ -16,7 +16,7 @@ from portfolio_optimiser._domain.errors import InputError
 from portfolio_optimiser._domain.home import Home
 from portfolio_optimiser._domain.options import Progress, RunOptions, silently
 from portfolio_optimiser._domain.project import Project
-from portfolio_optimiser._store import Lease, Store
+from portfolio_optimiser._store import Lease, LeaseLost, Store
 from portfolio_optimiser._study.attempts import carry_out
 from portfolio_optimiser._study.runs import name_run
 from portfolio_optimiser._study.shelf import Shelf
@@ -73,6 +73,7 @@ class Worker:
             with self._changed:
                 self._changed.notify_all()
                 self._changed.wait_for(lambda: not self._busy)
+            self._store.hand_back(self._process.id)
 
     def submit(self, project: Project, options: RunOptions, run_id: str | None = None) -> str:
         run_id = name_run(run_id, options.outbox_dir)
@@ -183,6 +184,8 @@ class Worker:
             try:
                 result = carry_out(lease, self._home, silently, warn=self._progress, shelf=self._shelf)
                 self._progress(f"Run {lease.run_id}: {result.status}")
+            except LeaseLost:
+                self._progress(f"Run {lease.run_id}: given up here, to be finished elsewhere or later")
             except Exception as error:  # its state has the cause, and other runs go on
                 self._progress(f"Run {lease.run_id}: failed. {error}")
             finally:
@@ -193,12 +196,12 @@ class Worker:
         threading.Thread(target=work, name=f"run {lease.run_id}", daemon=True).start()
         with self._changed:
             self._changed.wait_for(lambda: ended.is_set() or self._leaving.is_set())
-        # A run that is still held was cut short, or could not record its failure while the database was away.
-        while True:
+        # A run that is still held could not record its failure while the database was away.
+        while not self._leaving.is_set():
             with suppress(InputError):
-                return self._store.release(lease, "queued")
-            if self._leaving.wait(SECONDS_BETWEEN_ROUNDS):
-                return None
+                self._store.release(lease, "queued")
+                break
+            self._leaving.wait(SECONDS_BETWEEN_ROUNDS)
 
 
 def _queue_of(portfolio: str | None) -> str:

@@ -1,0 +1,59 @@
+"""More worker processes for a large portfolio, since one Python process uses one core."""
+
+import os
+import subprocess
+import sys
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+
+from portfolio_optimiser._domain.home import Home
+from portfolio_optimiser._domain.options import Progress
+
+PROJECTS_WORTH_A_PROCESS = 12
+MOST_PROCESSES = 4
+"""Each holds its own copy of the prices and bundles."""
+
+
+def processes_for(projects: int) -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return max(min(cores, MOST_PROCESSES, projects // PROJECTS_WORTH_A_PROCESS), 1)
+
+
+@contextmanager
+def crew(count: int, portfolio: str, home: Home, progress: Progress) -> Iterator[None]:
+    """Each works until its standard input closes, so none outlives this process, however it ends."""
+    settings = os.environ | {"PORTFOLIO_HOME": str(home.folder), "PORTFOLIO_DATABASE_URL": home.database_url}
+    with ExitStack() as stack:
+        for _ in range(count):
+            process = subprocess.Popen(
+                [sys.executable, "-P", "-m", __name__, portfolio],
+                env=settings,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                start_new_session=True,  # Ctrl-C is for this process, which then ends the others
+            )
+            assert process.stdin and process.stdout
+            relay = threading.Thread(target=_relay, args=(process.stdout, progress), daemon=True)
+            relay.start()
+            stack.enter_context(process)
+            stack.callback(relay.join)
+            stack.callback(process.stdin.close)
+        yield
+
+
+def _relay(lines: Iterable[bytes], progress: Progress) -> None:
+    for line in lines:
+        progress(line.decode(errors="replace").rstrip())
+
+
+def _report(doing: str) -> None:
+    with suppress(OSError):  # the portfolio's own process may be gone
+        os.write(sys.stdout.fileno(), f"{doing}\n".encode(errors="replace"))
+
+
+if __name__ == "__main__":
+    from portfolio_optimiser._study.queue import Worker
+
+    with Worker(Home.from_environment(), portfolio=sys.argv[1], progress=_report):
+        sys.stdin.buffer.read()
