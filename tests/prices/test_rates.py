@@ -97,6 +97,7 @@ def test_the_owners_estimate_is_not_taken_for_an_offer(tmp_path):
 def test_units_are_matched_in_any_spelling_and_never_converted(tmp_path):
     book = book_of(tmp_path, ["207-1,Subgrade,S.Y.,20"], LIST)
     assert price(book, "207-1  Subgrade  10 SYS  30").matched_by == "code"
+    assert price(book, "２０７-１  Subgrade  10 SYS  30").matched_by == "code"
     assert price(book, "207-1  Subgrade  10 m2  30") is None
 
 

@@ -36,7 +36,7 @@ def words_of(description: str) -> list[str]:
 
 
 def code_key(code: str) -> str:
-    return "".join(code.casefold().split())
+    return "".join(unicodedata.normalize("NFKC", code).casefold().split())
 
 
 def family_of(code: str) -> str:
