@@ -168,7 +168,7 @@ def test_a_rejected_plan_costs_nothing_and_leaves_another_run_in_the_same_inbox_
         study(name, *mandate, "--review-plan", "--review-inbox", tmp_path / "inbox")
     question = cli("pending", "--json").json["pending"][0]
     (tmp_path / "inbox").mkdir()
-    (tmp_path / "inbox/no.json").write_text(json.dumps({"request_id": question["request_id"], "decision": "reject"}))
+    (tmp_path / "inbox/no.json").write_text(json.dumps({"request_id": question["request_id"], "decision": " Reject"}))
     assert [cli("resume", name).code for name in ("two", "one", "two")] == [4, 0, 4]
     assert server.requests == []
     assert "awaits no review" in cli("resume", "one", "--decision", "approve").err

@@ -69,6 +69,6 @@ def test_a_finding_with_an_amount_and_no_valuation_counts_as_certain():
 
 
 def test_running_totals_end_at_the_total():
-    running = running_totals(FINDINGS, Policy())
+    running = list(running_totals(FINDINGS, Policy()))
     assert [outlook.mean for outlook in running] == [10_000 * n for n in range(1, 7)]
     assert running[-1].range == total(D("0.3"), FINDINGS[::-1]).range

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from portfolio_optimiser._domain.base import Record
 from portfolio_optimiser._domain.finding import Stage
@@ -56,3 +56,8 @@ class Review(Record):
     text: str = Field(default="", max_length=2000)
     reviewer: str = ""
     at: datetime | None = None
+
+    @field_validator("request_id", "decision", mode="before")
+    @classmethod
+    def _as_typed(cls, value: object) -> object:
+        return value.strip().lower() if isinstance(value, str) else value

@@ -8,6 +8,7 @@ from portfolio_optimiser._domain.base import cents
 from portfolio_optimiser._domain.figure import Spread
 from portfolio_optimiser._domain.finding import Finding, Range
 from portfolio_optimiser._domain.portfolio import Choice, Standing
+from portfolio_optimiser._domain.proposal import Addition
 from portfolio_optimiser._domain.schedule import Line
 from portfolio_optimiser._domain.verdict import Verdict
 from portfolio_optimiser._selection import choose, touched_by
@@ -156,7 +157,10 @@ def _as_ruled(finding: Finding, verdict: Verdict) -> Finding:
 
 
 def _converted(saving: Saving, rate: Decimal) -> Saving:
-    return replace(saving, finding=_scaled(saving.finding, rate, rate))
+    """The evidence is left behind: it is most of a finding's size, and a ledger holds tens of thousands."""
+    additions = tuple(change for change in saving.finding.changes if isinstance(change, Addition))
+    bare = {"changes": additions, "lines": (), "citations": (), "requirement": None, "prices": None}
+    return replace(saving, finding=_scaled(saving.finding.model_copy(update=bare), rate, rate))
 
 
 def _scaled(finding: Finding, factor: Decimal, investment_factor: Decimal) -> Finding:

@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import islice
 
 import numpy as np
 
@@ -43,9 +44,9 @@ def _accumulate(findings: Iterable[Finding], policy: Policy) -> Iterator[Outlook
         yield total
 
 
-def running_totals(findings: Iterable[Finding], policy: Policy) -> list[Outlook]:
+def running_totals(findings: Iterable[Finding], policy: Policy) -> Iterator[Outlook]:
     """The total after the first finding, after the second, and so on."""
-    return list(_accumulate(findings, policy))[1:]
+    return islice(_accumulate(findings, policy), 1, None)
 
 
 def simulate_total(findings: Iterable[Finding], policy: Policy) -> Outlook:
