@@ -7,10 +7,13 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from portfolio_optimiser._domain.base import digest
 from portfolio_optimiser._domain.home import Home
 from portfolio_optimiser._domain.options import RunOptions
 from portfolio_optimiser._domain.project import Project
-from portfolio_optimiser._store import Store
+from portfolio_optimiser._store import Lease, Store
+from portfolio_optimiser._study.examples import EXAMPLES
+from portfolio_optimiser._study.projects import load_project
 from portfolio_optimiser._study.runs import start
 from tests.web.servers import Client, serving
 
@@ -20,16 +23,22 @@ VISITS = 15
 
 
 def study(folder: Path, name: str, findings: int) -> list[str]:
-    """A real run of a schedule in which every other amount is overstated. Gives the findings' ids."""
-    rows = ["Code,Description,Unit,Quantity,Unit price,Amount"]
-    for number in range(2 * findings):
-        quantity, rate = 100 + number % 97, 200 + number % 89
-        amount = quantity * rate + (2000 + number if number % 2 else 0)
-        rows.append(f"{number + 1}.1,Item {number + 1},m,{quantity},{rate},{amount}")
-    (schedule := folder / f"{name}.csv").write_text("\n".join(rows))
-    project = Project(id=name, name=name, schedule=schedule, starter_measures=False)
-    result = start(project, RunOptions(outbox_dir=folder / "outbox"), Home(folder / "home"), run_id=name)
-    return [finding.id for finding in result.findings]
+    """Stores a run with one finding on each line: copies of the road example's largest counted one. Gives their ids."""
+    home, options = Home(folder / "home"), RunOptions(outbox_dir=folder / "outbox")
+    road = load_project(EXAMPLES / "road" / "project.toml")[0].model_copy(update={"reference_prices": ()})
+    real = start(road, options, home)
+    model = next(f for f in real.findings if f.counted and f.citations and len(f.lines) == 1)
+    rows = (f"{n}.1,Item {n},m,{100 + n % 97},{200 + n % 89}" for n in range(1, findings + 1))
+    (path := folder / f"{name}.csv").write_text("\n".join(["Code,Description,Unit,Quantity,Unit price", *rows]))
+    copies = tuple(
+        model.model_copy(update={"id": digest(number), "line_keys": (f"line-{number}",)}) for number in range(findings)
+    )
+    baseline = real.baseline.model_copy(update={"project": name})
+    store = Store.open(home)
+    with store.presence() as process:
+        store.add_run(name, Project(id=name, name=name, schedule=path), options, process.id)
+        store.finish(Lease(name, 1), real.model_copy(update={"run_id": name, "baseline": baseline, "findings": copies}))
+    return [finding.id for finding in copies]
 
 
 def milliseconds(client: Client, path: str) -> list[float]:

@@ -8,7 +8,7 @@ from starlette.testclient import TestClient
 
 from portfolio_optimiser._web import Access, create_app
 from tests.model_server import ModelServer, sensible
-from tests.web.servers import ROAD_SOURCES, TOKENS, serving, tokens_file
+from tests.web.servers import ROAD, TOKENS, serving, tokens_file
 
 PATIENCE_MS = 180_000
 CHROMIUM_FLAGS = [
@@ -24,7 +24,9 @@ CHROMIUM_FLAGS = [
 @pytest.fixture(scope="session")
 def laptop(tmp_path_factory):
     """A server with no tokens and no model."""
-    with serving(tmp_path_factory.mktemp("laptop"), *ROAD_SOURCES) as client:
+    folder = tmp_path_factory.mktemp("laptop")
+    (folder / "prices.csv").write_text("Code,Description,Unit,Unit price\n46.1,Sandfangskummer,stk,15000\n")
+    with serving(folder, "--bundle-dir", ROAD / "standard", "--reference-prices", "prices.csv") as client:
         yield client
 
 

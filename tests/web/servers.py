@@ -12,7 +12,6 @@ import httpx
 from portfolio_optimiser._study.examples import EXAMPLES
 
 ROAD = EXAMPLES / "road"
-ROAD_SOURCES = ("--bundle-dir", ROAD / "standard", "--reference-prices", ROAD / "tidligere-tilbud.csv")
 TOKENS = {"Roads unit": "roads-unit-test-token-0001", "Økonomi <avd>": "finance-unit-test-token-0002"}
 SMALL = b"Code,Description,Unit,Quantity,Unit price,Amount\nA1,Kerb,m,1000,500,500000\nA2,Fence,m,200,900,180000\n"
 HOSTILE = "<img src=x onerror=window.hit=1>\"'></textarea><script>window.hit=1</script>{{7*7}}"
@@ -40,9 +39,6 @@ class Client(httpx.Client):
         run = self.settled(self.start(project, content, **study).raise_for_status().json()["run_id"])
         assert run["state"] == "completed", run
         return self.get(f"/api/runs/{run['run_id']}/result").json()
-
-    def road(self, project, **study):
-        return self.study(project, (ROAD / "tilbud.csv").read_bytes(), reading={"currency": "NOK"}, **study)
 
 
 def idea(title="Cheaper kerb", line="A1", value="450", **more):

@@ -79,6 +79,11 @@ def test_a_number_too_long_to_write_out_is_refused(office):
     assert (answer.status_code, answer.json()["fields"]) == (400, ["goal", "facts"])
 
 
+def test_every_study_gets_the_servers_bundles_and_prices(laptop):
+    inputs = laptop.study("Shared")["provenance"]["inputs"]
+    assert "bundle standard" in inputs and any("prices.csv" in name for name in inputs)
+
+
 def test_a_plan_needs_a_model(laptop):
     answer = laptop.start("A", review_plan=True)
     assert (answer.status_code, "review_plan needs a model" in answer.text) == (400, True)

@@ -215,7 +215,7 @@ def test_a_signed_in_reviewer_revises_and_approves_a_plan(office, visit, look):
         expect(page.locator("#live h2")).to_have_text("Running")
         expect(page.locator("#progress")).not_to_be_empty()
         look(page, "progress")
-    expect(page.locator(".approaches")).to_contain_text("Question the largest rate")
+    expect(page.locator(".approaches")).to_contain_text(re.compile(r"Question the largest rate\s*A1 Kerb"))
     look(page, "plan")
     page.get_by_label("Revise").check()
     page.get_by_label("What should change?").fill("Leave the fence alone.")

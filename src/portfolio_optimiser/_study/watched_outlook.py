@@ -7,7 +7,7 @@ from portfolio_optimiser._domain.portfolio import Portfolio, PortfolioOutlook
 from portfolio_optimiser._store import Store
 from portfolio_optimiser._study.ledger import outlook
 
-PATIENCE_SECONDS = 0.15
+PATIENCE_SECONDS = 0.1
 
 
 class WatchedOutlook:

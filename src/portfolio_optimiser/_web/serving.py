@@ -2,6 +2,7 @@
 
 import signal
 import socket
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -42,5 +43,7 @@ class Server(uvicorn.Server):
 def serve(app: FastAPI, listener: socket.socket, announce: Callable[[], None]) -> None:
     """Returns on Ctrl-C or SIGTERM, so that the caller can close the queue."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # Runs share this interpreter, and a page waits one such interval for them after each of its queries.
+    sys.setswitchinterval(0.0005)
     with suppress(KeyboardInterrupt):
         Server(app, announce).run([listener])

@@ -10,9 +10,9 @@ from pydantic import ValidationError
 
 from portfolio_optimiser._domain.errors import InputError
 from portfolio_optimiser._domain.finding import Status
-from portfolio_optimiser._domain.mandate import Review
+from portfolio_optimiser._domain.mandate import Mandate, Review
 from portfolio_optimiser._store import RunRecord
-from portfolio_optimiser._study.desk import UNDER_WAY, Desk
+from portfolio_optimiser._study.desk import UNDER_WAY, Desk, schedule_at
 from portfolio_optimiser._study.uploads import safe_name
 from portfolio_optimiser._web.asking import Posted, TheDesk, TheRun, reviewer_of
 from portfolio_optimiser._web.paging import PageNumber, Pages
@@ -112,9 +112,20 @@ def _unfinished(
 ) -> Response:
     status, said = (status_of(error), explain(request, error)) if error else (200, "")
     if run.state == "parked" and (questions := desk.store.questions(run.id)):
-        return page(request, "review.html", status, run=run, question=questions[0], typed=typed or {}, error=said)
+        plan = {"question": questions[0], "labels": _line_labels(run, questions[0].mandate)}
+        return page(request, "review.html", status, run=run, typed=typed or {}, error=said, **plan)
     cause = without_folders(request, run.error)
     return page(request, "progress.html", status, run=run, busy=run.state in UNDER_WAY, cause=cause, error=said)
+
+
+def _line_labels(run: RunRecord, mandate: Mandate) -> dict[str, str]:
+    """A plan names lines by id. It can still be answered where the schedule is out of this server's reach."""
+    try:
+        schedule = schedule_at(run.project.schedule, run.project.reading)
+    except InputError:
+        return {}
+    named = {name: schedule.matching(name) for approach in mandate.approaches for name in approach.lines}
+    return {name: lines[0].label for name, lines in named.items() if len(lines) == 1}
 
 
 def _download(run: RunRecord, name: str, kind: str) -> Response:
