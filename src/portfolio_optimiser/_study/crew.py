@@ -11,8 +11,8 @@ from portfolio_optimiser._domain.home import Home
 from portfolio_optimiser._domain.options import Progress
 
 PROJECTS_WORTH_A_PROCESS = 12
-MOST_PROCESSES = 4
-"""Each holds its own copy of the prices and bundles."""
+MOST_PROCESSES = 2
+"""Each holds its own copy of the prices and bundles. Those with memory to spare start workers of their own."""
 
 
 def processes_for(projects: int) -> int:
