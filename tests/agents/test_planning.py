@@ -76,3 +76,10 @@ def test_two_approaches_cannot_share_an_id(job):
     run = job.run(approaches=[{"id": "x", "title": "One"}, {"id": "x", "title": "Two"}])
     assert (run.code, run.server.requests) == (2, [])
     assert "'x'" in run.err
+
+
+def test_an_empty_mandate_is_refused(job):
+    (job.folder / "mandate.toml").write_text("")
+    run = job.run(sensible, "--mandate", "mandate.toml", approaches=())
+    assert (run.code, run.server.requests) == (2, [])
+    assert "empty" in run.err

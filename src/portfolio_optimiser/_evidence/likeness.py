@@ -6,7 +6,7 @@ import tomllib
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 GRAM = 4
@@ -35,16 +35,17 @@ def _stem(word: str) -> str:
     return _ENDING.sub("", word)
 
 
-def other_words(word: str) -> list[str]:
+@lru_cache(maxsize=4096)
+def other_words(word: str) -> tuple[str, ...]:
     """The glossary's words for the same thing, or for a part of this compound."""
     stem = _stem(word)
-    return [
+    return tuple(
         other
         for row in _glossary()[0]
         if any(stem == _stem(known) or word == known or (len(known) > GRAM and known in word) for known in row)
         for other in row
         if other != word
-    ]
+    )
 
 
 def terms_in(text: str) -> list[str]:

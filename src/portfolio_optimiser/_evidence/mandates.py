@@ -41,6 +41,8 @@ def starting_mandate(given: Mandate | None, evidence: Evidence) -> Mandate:
 
 def check_mandate(mandate: Mandate) -> None:
     """A line that the schedule lacks is left for the approach's outcome, so that it costs only that approach."""
+    if not mandate.objective.strip() and not mandate.approaches:
+        raise InputError("The mandate", "it is empty.", "Give an objective or approaches, or leave out --mandate.")
     seen = set()
     for approach in mandate.approaches:
         if approach.id in seen:

@@ -26,7 +26,8 @@ def write_packs(
         raise InputError.invalid(project.name, error, "Correct the mandate.") from error
     if output.resolve() in (project.schedule, mandate.resolve() if isinstance(mandate, Path) else None):
         raise InputError(output, "this is one of the inputs.", "Name another file with --output.")
-    check_mandate(given)
+    if mandate is not None:
+        check_mandate(given)
     inputs = gather(project, home, datetime.now(UTC), progress=progress)
     prepass = prepare(starting_mandate(given, inputs.evidence), inputs.evidence)
     if not prepass.concepts:
