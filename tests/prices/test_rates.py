@@ -36,7 +36,7 @@ def test_a_small_quantity_may_cost_more(learned, tmp_path):
 
 def test_the_range_of_an_ordinary_rate_includes_no_saving(learned):
     spread = price(learned, *bid()).spread
-    assert spread.values[3] < usual_rate(19) < spread.values[-4]
+    assert spread.values[3] < usual_rate(19) < spread.values[-6]
 
 
 def test_row_order_changes_nothing(learned, tmp_path):

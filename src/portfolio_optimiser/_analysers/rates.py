@@ -20,8 +20,7 @@ say = Catalogue(Path(__file__).with_name("prices.toml"))
 MOST_LINES = 100
 MOST_UNCALIBRATED = 15
 MOST_LOW = 5
-SURE_ENOUGH = 2 / 3
-SURE_ENOUGH_UNTESTED = 0.73
+SURE_ENOUGH = 0.75
 UNLIKELY = 0.15
 VERY_LOW = Decimal("0.6")
 """Of the expected rate."""
@@ -39,7 +38,7 @@ def rates(evidence: Evidence) -> Iterator[Proposal | Question]:
         if (prices := evidence.prices.of_line(lines[0])) is None:
             continue
         gap = amount * (1 - prices.unit_cost / rate)
-        if gap > 0 and chance >= floor and (prices.calibrated or chance >= SURE_ENOUGH_UNTESTED):
+        if gap > 0 and chance >= floor:
             high.append((gap, lines, prices))
         elif rate <= VERY_LOW * prices.unit_cost and chance <= UNLIKELY:
             low.append(_low(lines, prices, -gap))

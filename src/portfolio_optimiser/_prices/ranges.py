@@ -9,7 +9,8 @@ import numpy as np
 from portfolio_optimiser._domain.figure import Spread
 from portfolio_optimiser._prices.table import Floats
 
-PROBABILITIES = np.array([0, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95, 0.98, 1])
+PROBABILITIES = np.array([0, 2, 5, 10, 15, 20, 30, 40, 50, *range(60, 100, 2), 100]) / 100
+"""Close together from 60% up. Rivals often tie with the bidder, and a coarse step there would overstate the chance."""
 
 _INNER = np.clip(PROBABILITIES, 0.005, 0.995)
 _LOGISTIC = np.log(_INNER / (1 - _INNER)) * math.sqrt(3) / math.pi
