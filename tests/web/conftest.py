@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from starlette.testclient import TestClient
 
+from portfolio_optimiser._study.examples import EXAMPLES
 from portfolio_optimiser._web import Access, create_app
 from tests.model_server import ModelServer, sensible
 from tests.web.servers import ROAD, TOKENS, serving, tokens_file
@@ -32,7 +33,7 @@ def laptop(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def office(tmp_path_factory):
-    """A server with tokens, a scripted model and a cap. The client holds the first token."""
+    """A server with tokens, a scripted model, a cap and a portfolio. The client holds the first token."""
     folder = tmp_path_factory.mktemp("office")
     held = threading.Lock()
 
@@ -42,7 +43,8 @@ def office(tmp_path_factory):
 
     with ModelServer(script) as model:
         models = ("--model", "scripted", "--base-url", model.url, "--max-tokens", 400_000)
-        with serving(folder, "--access-tokens", tokens_file(folder), *models, token=TOKENS["Roads unit"]) as client:
+        shared = ("--access-tokens", tokens_file(folder), "--portfolio", EXAMPLES / "portfolio.toml")
+        with serving(folder, *shared, *models, token=TOKENS["Roads unit"]) as client:
             client.model, client.model_held = model, held
             yield client
 

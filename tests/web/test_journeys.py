@@ -232,6 +232,18 @@ def test_a_signed_in_reviewer_revises_and_approves_a_plan(office, visit, look):
     expect(page.locator("h1")).to_have_text("Sign in")
 
 
+def test_the_portfolio_stands_against_its_goal_and_follows_verdicts(office, visit, look):
+    result = office.study("example-road", ideas=[idea()], reading={"currency": "NOK"}, use_models=False)
+    page = visit(office, "/portfolio")
+    sign_in(page, "Roads unit")
+    expect(page.locator(".goal")).to_contain_text(re.compile(r"Goal.*NOK.*chance", re.DOTALL))
+    verdict = {"decision": "approved_with_adjustment", "rationale": "Less.", "adjusted_saving": "31234"}
+    office.post(f"/api/runs/{result['run_id']}/findings/{result['findings'][0]['id']}/verdicts", json=verdict)
+    page.reload()
+    expect(page.locator(".tile.approved")).to_contain_text("31,2")
+    look(page, "portfolio-goal")
+
+
 def test_the_workbook_goes_out_and_comes_back(laptop, visit, look, tmp_path):
     page = visit(laptop, f"/runs/{laptop.study('Bru/Ålesund', ideas=[idea()])['run_id']}")
     for link, suffix in (("Download report", ".html"), ("Download workbook", ".xlsx")):
