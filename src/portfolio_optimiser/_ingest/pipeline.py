@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
+from portfolio_optimiser._domain.base import digest
 from portfolio_optimiser._domain.errors import InputError
 from portfolio_optimiser._domain.files import read_data, write_whole
 from portfolio_optimiser._domain.options import silently
@@ -74,11 +75,8 @@ def ingest_cached(
 ) -> tuple[Path, tuple[str, ...]]:
     """A bundle of the sources, and its warnings. It is made again only when they, or the readers, change."""
     paths = _existing(sources)
-    key = hashlib.sha256()
     readers = sorted(file for file in Path(__file__).parent.iterdir() if file.is_file())
-    for file in [*readers, *(file for path in paths for file in (files_in(path) if path.is_dir() else [path]))]:
-        key.update(file.as_uri().encode() + _content_hash(file))
-    folder = cache / "documents" / key.hexdigest()[:20]
+    folder = cache / "documents" / digest(*_hashes([*readers, *paths]).items())
     bundle, done = folder / "documents", folder / "warnings.json"
     # What a manifest points at changes without the manifest changing.
     if done.is_file() and bundle.is_dir() and not any(path.suffix.lower() in MANIFESTS for path in paths):
@@ -86,6 +84,16 @@ def ingest_cached(
     warnings = ingest(paths, bundle, progress).warnings
     write_whole(done, json.dumps(warnings))
     return bundle, warnings
+
+
+def source_hashes(sources: Sequence[Path]) -> dict[str, str] | None:
+    """The SHA-256 of each file. None with a manifest, whose sources lie elsewhere."""
+    return None if any(path.suffix.lower() in MANIFESTS for path in sources) else _hashes(sources)
+
+
+def _hashes(paths: Sequence[Path]) -> dict[str, str]:
+    files = (file for path in paths for file in (files_in(path) if path.is_dir() else [path]))
+    return {str(file).encode(errors="replace").decode(): _content_hash(file).hex() for file in files}
 
 
 def _content_hash(file: Path) -> bytes:

@@ -56,7 +56,7 @@ def gather(
     _require_something_to_study(evidence)
     with project.schedule.open("rb") as file:
         hashes = {str(project.schedule): hashlib.file_digest(file, "sha256").hexdigest()}
-    hashes |= {f"bundle {bundle.name}": bundle.hash for bundle in library.bundles} | book.hashes
+    hashes |= _knowledge_hashes(project, library, now, shelf) | book.hashes
     said = (*schedule.warnings, *warnings, *library.warnings, *book.warnings, *prices.warnings)
     return Inputs(evidence, hashes, tuple(dict.fromkeys(said)), _general_conditions(project, library))
 
@@ -76,6 +76,17 @@ def _bundle_folders(
     if project.starter_measures:
         folders.append(STARTER_MEASURES)
     return folders, warnings
+
+
+def _knowledge_hashes(project: Project, library: Library, now: datetime, shelf: Shelf) -> dict[str, str]:
+    """Of what the user gave. The starter measures and the readers follow the version, and must not block a resume."""
+    documents = None
+    if project.documents:
+        from portfolio_optimiser._ingest import source_hashes
+
+        documents = shelf.get(("sources", now, *project.documents), lambda: source_hashes(project.documents))
+    given = library.bundles[: len(set(project.bundles)) + (bool(project.documents) and documents is None)]
+    return {f"bundle {bundle.name}": bundle.hash for bundle in given} | (documents or {})
 
 
 def _require_something_to_study(evidence: Evidence) -> None:
