@@ -1,18 +1,20 @@
 """The command line. It parses, calls and shows; heavy imports wait for the command that needs them."""
 
 import importlib
-import pkgutil
+import io
 import sys
 
 from portfolio_optimiser._cli import commands
 from portfolio_optimiser._cli.app import app
 from portfolio_optimiser._cli.output import BAD_INPUT, warn
 
-for _module in pkgutil.iter_modules(commands.__path__):
-    importlib.import_module(f"{commands.__name__}.{_module.name}")
+for _module in commands.MODULES:
+    importlib.import_module(f"{commands.__name__}.{_module}")
 
 
 def main(arguments: list[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a console that lacks a letter must not lose the result
     try:
         app(arguments, prog_name="portfolio-optimiser")
     except Exception as error:

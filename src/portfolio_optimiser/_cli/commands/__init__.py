@@ -1,1 +1,9 @@
 """One module for each group of commands. Importing it registers them."""
+
+MODULES = (
+    *("examples", "schedule", "run", "validate", "serve", "verdicts"),
+    *("ingest", "search", "bundle", "measure", "backtest"),
+    *("doctor", "pack", "evaluate", "mcp"),
+    *("runs", "resume", "portfolio", "worker", "select"),
+)
+"""In the order of `--help`: a study, its evidence, its models, and then many studies."""
