@@ -9,7 +9,7 @@ from portfolio_optimiser._gate import pose
 from portfolio_optimiser._learning import learn, lessons
 from portfolio_optimiser._learning.likeness import likeness
 from tests.projects import verdict_on
-from tests.proposals import case, figure, finding, quantity, rate, substitute
+from tests.proposals import added, case, figure, finding, quantity, rate, substitute
 from tests.samples import schedule
 
 ROAD = schedule("53.22  Stone  1000 m3  400", "53.33  Wedging  1000 m2  400", "75.11  Kerb  1000 m  400")
@@ -235,3 +235,36 @@ def test_a_finding_that_is_carried_over_is_taught_afresh():
     assert after(found, *halved).before_verdicts.saving == found.saving
     for decision in ("approved", "rejected"):
         assert after(after(found, verdict_on(found, decision))) == found
+
+
+def test_a_carried_finding_loses_the_rank_that_verdicts_gave_it():
+    assert after(after(cheaper(), *elsewhere(cheaper(), "rejected"))) == cheaper()
+
+
+def test_savings_on_no_lines_are_not_taken_for_one_another():
+    one, other = (finding(ROAD, added("add_saving", amount), origin="analyser") for amount in (500, 900))
+    assert after(other, verdict_on(one, "rejected")).passed
+
+
+def test_outcomes_are_blended_with_an_expectation_that_is_below_the_arithmetic():
+    hopeful = finding(ROAD, rate("L1", 300, "assumption"), origin="analyser", kind="rate")
+    moved = after(hopeful, *elsewhere(cheaper(), "approved_with_adjustment", 3, adjusted=15000))
+    assert (hopeful.saving.mean, moved.saving.mean) == (75000, 45000)
+
+
+def test_an_estimate_stops_at_the_affected_cost_and_says_the_true_share():
+    moved = after(cheaper(to=20), *elsewhere(cheaper(), "approved", 30, realised=400000))
+    assert (moved.saving.mean, "105%" in moved.notes[0].en) == (399000, True)
+
+
+def test_an_approved_question_moves_no_estimate_and_a_question_has_none_to_move():
+    words = Text(en="Cheaper?")
+    asked = Question(title=words, kind="rate", reason=words, category="price", lines=("L1",), at_stake=5)
+    question, halved = pose(asked, None, case(ROAD)), elsewhere(cheaper(), "approved_with_adjustment", adjusted=50000)
+    assert after(cheaper(), *halved, *elsewhere(question, "approved")).saving.mean == 88000
+    assert after(question, *halved).notes == ()
+
+
+def test_codes_that_start_with_a_sign_are_not_one_chapter():
+    one, other = (Features.of(cheaper(lines=schedule(f"{code}  Stone  1000 m3  400"))) for code in ("#1", "#2"))
+    assert likeness(one, other) == pytest.approx(0.65)

@@ -1,0 +1,15 @@
+import pytest
+
+from portfolio_optimiser._domain import text
+
+
+@pytest.fixture(autouse=True)
+def every_value_in_a_message_is_given(monkeypatch):
+    """A refusal that says "None" where it should name something cannot be acted on."""
+    write = text._write
+
+    def checked(value, language):
+        assert value not in (None, "None")
+        return write(value, language)
+
+    monkeypatch.setattr(text, "_write", checked)

@@ -1,0 +1,177 @@
+"""Boundaries, and the details that a refusal or a citation must get right."""
+
+from dataclasses import replace
+from decimal import Decimal as D
+
+import pytest
+
+from portfolio_optimiser._domain.concept import Citation, Concept, Requirement
+from portfolio_optimiser._domain.figure import PriceEvidence, Ratio, Spread, Term
+from portfolio_optimiser._domain.policy import Policy
+from portfolio_optimiser._domain.proposal import Question
+from portfolio_optimiser._domain.schedule import Schedule
+from portfolio_optimiser._domain.text import Text
+from portfolio_optimiser._domain.units import unit_of
+from portfolio_optimiser._gate import check_proposal, cited_name, describe, measurements, pose
+from portfolio_optimiser._gate.quotes import locate, sentence_around
+from tests.gate.test_claims import band, judge
+from tests.proposals import added, case, cite, finding, proposal, quantity, rate, rules, substitute
+from tests.samples import schedule
+
+SLAB = schedule("55.1  Slab, 200 mm  1000 m3  100")
+
+
+def quoting(lines, text, change, quote=None, **fields):
+    governed = Requirement(citation=cite("c", quote or text))
+    return check_proposal(proposal(change, requirement=governed, **fields), case(lines, {"c": text}))
+
+
+def ratio(before="mm", after="mm", name="thickness", to=150, item="L1"):
+    old, new = Term(value=200, unit=before, item=item), Term(value=to, unit=after, citation=cite("c", "150 mm"))
+    return quantity("L1", 750, "ratio", ratio=Ratio(property=name, before=old, after=new))
+
+
+def test_a_line_with_no_quantity_is_described_without_one():
+    assert describe(replace(SLAB.lines[0], quantity=None)) == "L1 55.1 Slab, 200 mm"
+
+
+def test_a_claim_may_name_a_line_by_its_id_in_the_code_field_and_a_code_comes_first():
+    lines = schedule("L2  Lamps  100 each  10", "B  Bolts  100 each  100")
+    assert judge(1, [{"code": "L1"}], lines).feasible.nominal == 300
+    assert judge(1, [{"code": "L2"}], lines).feasible.nominal == 300
+
+
+def test_a_line_of_nothing_adds_nothing_to_a_claim():
+    feasible = judge(1, [{"code": "A"}, {"code": "B"}], schedule("A  0 m  5", "B  10 m  10")).feasible
+    assert (feasible.nominal, feasible.p50) == (30, 30)
+
+
+def test_a_claim_can_have_500_items_and_a_refusal_shows_20_problems():
+    assert rules(judge(1, [{"code": f"X{n}"} for n in range(500)])) == [("baseline", "unknown_line")] * 20
+
+
+def test_a_restated_figure_may_be_half_a_percent_off():
+    assert judge(1, [{"code": "E01", "quantity": 301_500}]).status == "validated"
+
+
+def test_the_widest_band_is_a_share_of_the_rate():
+    def within(high):
+        return judge(
+            1,
+            [{"code": "A"}],
+            schedule("A  10 m  10"),
+            policy=Policy(widest_band=D("0.5")),
+            assumptions=band(8, high, "A"),
+        )
+
+    assert within(13).feasible.p50 == D("31.50")
+    assert rules(within(14)) == [("shape", "band_too_wide")]
+    assert " 5" in within(14).problems[0].message
+
+
+def test_bands_on_two_lines_vary_apart():
+    lines, bands = schedule("A  100 m  10", "B  100 m  10"), band(5, 15, "A") | band(5, 15, "B")
+    assert judge(1, [{"code": "A"}, {"code": "B"}], lines, assumptions=bands).feasible.p90 < 800
+
+
+def test_a_band_for_no_item_names_the_items():
+    assert judge(assumptions=band(1, 1, "E02")).problems[0].choices == ("E01",)
+
+
+def test_a_person_is_asked_to_confirm_a_requirement_only_if_they_looked_and_found_none():
+    change = substitute("L1", 90)
+    assert finding(SLAB, change).conditions == ()
+    assert len(finding(SLAB, change, found_no_requirement=True).conditions) == 1
+
+
+def test_a_saving_that_cuts_no_line_is_not_called_a_deep_cut():
+    assert len(finding(SLAB, added("add_saving", 500)).conditions) == 1
+
+
+def test_a_question_keeps_its_prices_and_its_id_follows_the_project():
+    words, spread = Text(en="Low?"), Spread.through(1, 2)
+    known = {"code": "", "description": "", "unit": "", "unit_cost": 1, "calibrated": True, "count": 1}
+    prices = PriceEvidence(spread=spread, matched_by="code", explanation=words, **known)
+    asked = Question(title=words, kind="low", reason=words, category="price", lines=["L1"], at_stake=1, prices=prices)
+    here, there = (pose(asked, None, case(SLAB, project=name)) for name in "ab")
+    assert (here.prices, here.id != there.id) == (prices, True)
+
+
+@pytest.mark.parametrize(("quote", "page"), [("First", 7), ("page. Second", 7), ("Second", 8), ("title at last", 7)])
+def test_a_citation_has_the_page_on_which_its_quote_begins(quote, page):
+    fields = {"page_starts": {"8": "12"}}
+    concept = Concept("spec", "c", "First page. Second page.", title="A very long title at last", page=7, fields=fields)
+    found = check_proposal(proposal(rate("L1", 90), citations=(cite("c", quote),)), case(SLAB, {"c": concept}))
+    assert found.citations[0].page == page
+
+
+def test_a_citation_is_looked_up_in_its_own_bundle():
+    assert cited_name(Citation(bundle="n200", concept="c", quote="x")) == "n200:c"
+
+
+def test_a_quote_that_is_like_nothing_gets_no_suggestion():
+    assert quoting(SLAB, "Slabs are cured wet.", rate("L1", 90), "Kerbs may vary").problems[0].choices == ()
+
+
+def test_a_bare_number_is_no_quantity_in_a_measured_unit():
+    change = quantity("L1", 900, "quote", citation=cite("c", "About 900 will do"))
+    [problem] = quoting(SLAB, "About 900 will do", change).problems
+    assert (problem.rule, "900 (m3)" in problem.message, "About 900 will do" in problem.message) == (
+        "figure_not_in_quote",
+        True,
+        True,
+    )
+
+
+@pytest.mark.parametrize("fault", [{"name": ""}, {"before": "cubit"}, {"after": "cubit"}])
+def test_a_ratio_needs_a_property_and_two_known_units(fault):
+    assert rules(quoting(SLAB, "150 mm", ratio(**fault))) == [("grounding", "ratio_mismatch")]
+
+
+def test_a_ratio_term_from_no_line_is_refused():
+    assert rules(quoting(SLAB, "150 mm", ratio(item="L9"))) == [("grounding", "figure_not_in_quote")]
+
+
+@pytest.mark.parametrize(
+    ("value", "unit", "equal"), [("1000.5", "mm", False), ("1.001", "m", True), ("1.0011", "m", False)]
+)
+def test_only_a_converted_number_may_be_rounded(value, unit, equal):
+    assert next(measurements("1000 mm")).equals(D(value), unit_of(unit)) == equal
+
+
+def test_money_is_shown_with_its_sign_and_keeps_what_it_is_paid_for():
+    [number] = measurements("Prisen er kr 450,-/m2 levert")
+    assert (number.written, number.per.name) == ("kr 450,-", "m2")
+
+
+def test_text_in_no_known_language_has_a_decimal_point_and_spaced_groups_are_never_regrouped():
+    assert [number.value for number in measurements("1,200 kg; 1 200,500 kg")] == [1200, D("1200.5")]
+
+
+def test_a_quote_may_have_more_white_space_than_its_source():
+    assert locate("a    b", "a b") == (0, 3)
+
+
+def test_a_sentence_begins_and_ends_with_a_quote_that_fills_it():
+    text = "One here. Two there. Three last. Four."
+    assert sentence_around((10, 21), text) == (10, 21)
+    assert sentence_around((14, 26), text) == (10, 33)
+
+
+def test_a_limit_is_compared_in_base_units():
+    walls = schedule("W  Wall  200 cm  100")
+    assert rules(quoting(walls, "Not less than 1.8 m.", quantity("L1", 170))) == [("requirement", "below_minimum")]
+
+
+@pytest.mark.parametrize(("text", "to"), [("At least 100 m3.", 90), ("At most 10000 m3.", 10001)])
+def test_a_limit_ten_times_off_todays_value_still_binds(text, to):
+    assert rules(quoting(SLAB, text, quantity("L1", to)))[0][0] == "requirement"
+
+
+def test_of_two_maximums_the_larger_applies():
+    text, lines = (
+        "At most 2 m on roads and at most 300 cm on paths.",
+        Schedule((replace(SLAB.lines[0], unit="m", quantity=D(2)),)),
+    )
+    assert ("requirement", "above_maximum") not in rules(quoting(lines, text, quantity("L1", "2.5")))
+    assert "300 cm" in quoting(lines, text, quantity("L1", 4)).problems[0].message
