@@ -199,7 +199,7 @@ def test_counted_findings_are_numbered_ahead_of_their_alternatives():
 def test_a_credit_cannot_take_the_pareto_chart_past_the_whole():
     groups = [CostGroup(name=str(amount), amount=amount, lines=1) for amount in (*range(20, 0, -1), -50)]
     slices = charts.pareto(groups, Words("en"))
-    assert (slices[-1].name, slices[-1].amount, slices[-1].cumulative) == ("10 other groups", 55, 1)
+    assert (slices[-1].name, slices[-1].amount, slices[-1].cumulative) == ("Other lines (10)", 55, 1)
 
 
 @given(st.lists(st.decimals(-(10**14), 10**14, places=4), max_size=5))

@@ -1,5 +1,6 @@
 """The command line. It parses, calls and shows; heavy imports wait for the command that needs them."""
 
+import gc
 import importlib
 import io
 import sys
@@ -13,6 +14,7 @@ for _module in commands.MODULES:
 
 
 def main(arguments: list[str] | None = None) -> None:
+    gc.set_threshold(50_000)  # the default spends a tenth of a run on objects that imports make and keep
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a console that lacks a letter must not lose the result
     try:

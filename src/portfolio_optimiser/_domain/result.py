@@ -35,7 +35,7 @@ class Baseline(Record):
     """One-off lines, plus annual lines over the study period: what savings are a share of."""
     lines: int
     groups: tuple[CostGroup, ...]
-    """Costliest first."""
+    """Costliest first. Past 200, the rest are one group with no name."""
     invented: bool = False
 
 

@@ -73,8 +73,9 @@ def pareto(groups: Sequence[CostGroup], say: Words) -> list[Slice]:
     """Shares are of the groups that cost something, so that a credit cannot take them past the whole."""
     named = [(group.name, group.amount) for group in groups if group.amount > 0]
     if len(named) > MOST_GROUPS + 1:
-        rest = named[MOST_GROUPS:]
-        named[MOST_GROUPS:] = [(say("other_groups", count=len(rest)), sum((a for _, a in rest), Decimal(0)))]
+        rest = [group for group in groups if group.amount > 0][MOST_GROUPS:]
+        name = say("other_groups", count=sum(group.lines for group in rest))
+        named[MOST_GROUPS:] = [(name, sum((group.amount for group in rest), Decimal(0)))]
     total, running, slices = sum(amount for _, amount in named), Decimal(0), []
     for name, amount in named:
         running += amount

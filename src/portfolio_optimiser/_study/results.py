@@ -12,6 +12,7 @@ from portfolio_optimiser._domain.finding import Finding
 from portfolio_optimiser._domain.mandate import ApproachOutcome, Delivery, Mandate, Review
 from portfolio_optimiser._domain.policy import Policy
 from portfolio_optimiser._domain.result import Baseline, CostGroup, GoalOutlook, Provenance, Result, Total, Totals
+from portfolio_optimiser._domain.schedule import Line
 from portfolio_optimiser._domain.text import Text
 from portfolio_optimiser._evidence import Evidence
 from portfolio_optimiser._study.inputs import Inputs
@@ -19,6 +20,7 @@ from portfolio_optimiser._valuation import SEED, baseline_value, cost_groups, si
 
 RunStatus = Literal["completed", "stopped", "parked"]
 
+MOST_GROUPS = 200
 _ORDER = ("validated", "conditional", "question", "rejected")
 
 
@@ -102,11 +104,18 @@ def _baseline(evidence: Evidence) -> Baseline:
         annual=sum((line.amount or Decimal(0) for line in lines if line.timing == "annual"), Decimal(0)),
         present_value=baseline_value(lines, project.policy),
         lines=len(schedule.lines),
-        groups=tuple(
-            CostGroup(name=name, amount=sum((m.amount or Decimal(0) for m in members), Decimal(0)), lines=len(members))
-            for name, members in cost_groups(lines)
-        ),
+        groups=_groups(lines),
         invented=project.invented,
+    )
+
+
+def _groups(lines: Sequence[Line]) -> tuple[CostGroup, ...]:
+    groups = cost_groups(lines)
+    if rest := [line for _, members in groups[MOST_GROUPS:] for line in members]:
+        groups[MOST_GROUPS:] = [("", rest)]
+    return tuple(
+        CostGroup(name=name, amount=sum((m.amount or Decimal(0) for m in members), Decimal(0)), lines=len(members))
+        for name, members in groups
     )
 
 
