@@ -86,6 +86,12 @@ def test_rival_bids_alone_are_evidence_and_outrank_history(learned, tmp_path):
     assert findings(against(170, 180), learned, tmp_path, "rate") == []
 
 
+def test_one_rival_far_below_gives_a_wide_range(tmp_path):
+    priced = replace(schedule("1  Removal  1 LS  140000"), rivals=(RivalBid("X", {"L1": Decimal(3000)}),))
+    (found,) = findings(priced, PriceBook.load([], tmp_path), tmp_path, "rate")
+    assert found.saving.p90 - found.saving.p10 > 20_000
+
+
 def test_the_owners_estimate_is_not_taken_for_an_offer(tmp_path):
     def expected(is_estimate):
         priced = replace(schedule("1  Kerb  10 m  200"), rivals=(RivalBid("X", {"L1": Decimal(100)}, is_estimate),))

@@ -40,7 +40,7 @@ def _duplicates(lines: list[Line]) -> Iterator[Question]:
                 reason=say("duplicate_reason", count=len(others) + 1),
                 category="error",
                 lines=tuple(line.id for line in (first, *others)[:MOST_LINES]),
-                at_stake=first.amount * len(others),
+                at_stake=(first.amount or Decimal(0)) * len(others),
             )
 
 

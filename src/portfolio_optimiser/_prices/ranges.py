@@ -36,10 +36,11 @@ def from_market(own: float, usual: float, spread: float, jobs: float) -> Floats:
     return around(usual + gap * (SHARED_ABOVE if gap > 0 else SHARED_BELOW), deviation)
 
 
-def from_rivals(rates: Sequence[float]) -> Floats:
+def from_rivals(own: float, rates: Sequence[float]) -> Floats:
+    """Where bidders lie far apart, the odd one may be the rival, and the fewer they are the likelier that is."""
     logs, count = np.log(rates), len(rates)
-    variance = (count * logs.var() + 2 * BETWEEN_BIDDERS**2) / (count + 1)
-    return around(float(np.median(logs)), math.sqrt(variance * (1 + 1 / count)))
+    centre, variance = float(np.median(logs)), (count * logs.var() + 2 * BETWEEN_BIDDERS**2) / (count + 1)
+    return around(centre, math.sqrt(variance * (1 + 1 / count) + ((math.log(own) - centre) / 2) ** 2 / count))
 
 
 def mixed(ranges: Sequence[Floats]) -> Floats:

@@ -18,7 +18,7 @@ def from_offers(line: Line, rivals: Sequence[RivalBid]) -> Outlook | None:
         return None
     rates, count = [offer.unit_cost for offer in offers], len(offers)
     return Outlook(
-        ranges.from_rivals([float(rate / line.per) for rate in rates]),
+        ranges.from_rivals(own_rate(line), [float(rate / line.per) for rate in rates]),
         "rival",
         lambda: (say("rivals" if count > 1 else "rival", count=count, low=min(rates), high=max(rates)), count, offers),
     )
