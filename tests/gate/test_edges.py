@@ -7,12 +7,13 @@ import pytest
 
 from portfolio_optimiser._domain.concept import Citation, Concept, Requirement
 from portfolio_optimiser._domain.figure import PriceEvidence, Ratio, Spread, Term
+from portfolio_optimiser._domain.finding import Range
 from portfolio_optimiser._domain.policy import Policy
-from portfolio_optimiser._domain.proposal import Question
+from portfolio_optimiser._domain.proposal import Question, Removal
 from portfolio_optimiser._domain.schedule import Schedule
 from portfolio_optimiser._domain.text import Text
 from portfolio_optimiser._domain.units import unit_of
-from portfolio_optimiser._gate import check_proposal, cited_name, describe, measurements, pose
+from portfolio_optimiser._gate import check_proposal, cited_name, describe, feasibility, measurements, pose, refuse
 from portfolio_optimiser._gate.quotes import locate, sentence_around
 from tests.gate.test_claims import band, judge
 from tests.proposals import added, case, cite, finding, proposal, quantity, rate, rules, substitute
@@ -175,3 +176,74 @@ def test_of_two_maximums_the_larger_applies():
     )
     assert ("requirement", "above_maximum") not in rules(quoting(lines, text, quantity("L1", "2.5")))
     assert "300 cm" in quoting(lines, text, quantity("L1", 4)).problems[0].message
+
+
+TWO = schedule("55.1  Slab, 200 mm  1000 m3  100", "55.2  Free fill  1000 m3  0", "55.3  Pin  1 each  0.5")
+
+
+def test_a_removal_or_a_fetched_figure_does_not_hide_the_changes_after_it():
+    assert rules(finding(TWO, Removal(line="L3"), rate("L1", 10, "assumption"))) == [
+        ("feasibility", "assumed_over_cap")
+    ]
+    assert rules(finding(TWO, Removal(line="L3"), rate("L1", 90, "quote"))) == [("grounding", "figure_without_quote")]
+
+
+def test_a_free_line_is_no_credit_and_a_tiny_saving_is_a_saving():
+    assert finding(TWO, rate("L2", 1, "assumption"), rate("L1", 90)).valuation.nominal == 9000
+    assert finding(TWO, rate("L2", 0, "assumption"), rate("L1", 90)).passed
+    assert finding(TWO, rate("L3", "0.25")).valuation.chance == 1
+
+
+def test_a_refusal_repeats_only_the_start_of_a_long_name():
+    assert len(finding(SLAB, rate("x" * 5000, 1)).problems[0].message) < 300
+
+
+def test_a_cut_by_ratio_or_to_a_quoted_quantity_is_design():
+    quoted = quantity("L1", 900, "quote", citation=cite("c", "900 m3"))
+    assert (quoting(SLAB, "150 mm", ratio()).category, quoting(SLAB, "900 m3", quoted).category) == ("design", "design")
+    assert finding(TWO, quantity("L1", 1000), rate("L3", "0.4")).category == "design"
+
+
+def test_a_draft_source_is_to_be_confirmed_unless_an_analyser_only_shows_it():
+    draft = case(SLAB, {"c": Concept("spec", "c", "Slabs are flat.", status="draft")})
+    cited = {"citations": (cite("c", "Slabs"),)}
+    assert check_proposal(proposal(rate("L1", 90), origin="analyser", **cited), draft).status == "validated"
+
+
+def test_a_proposal_can_have_500_changes():
+    lines = schedule(*(f"C{n}  10 m  10" for n in range(500)))
+    assert finding(lines, *(Removal(line=line.id) for line in lines.lines)).valuation.nominal == 50_000
+
+
+def test_the_id_tells_apart_the_line_of_a_substitute_and_the_direction_of_an_addition():
+    assert finding(TWO, substitute("L1", 1)).id != finding(TWO, substitute("L2", 1)).id
+    assert finding(TWO, added("add_cost", 5)).id != finding(TWO, added("add_saving", 5)).id
+
+
+def test_drafts_with_no_readable_change_keep_apart_and_show_only_why():
+    unread = [refuse("shape", "half_a_range")]
+    variants = [("a", "k", "x"), ("b", "k", "x"), ("a", "l", "x"), ("a", "k", "y")]
+    found = [check_proposal(proposal(kind=k, approach=a), case(SLAB, project=p), unread) for p, k, a in variants]
+    assert (len({each.id for each in found}), rules(found[0])) == (4, [("shape", "half_a_range")])
+
+
+def test_a_value_is_held_to_both_ends_of_a_range_of_three():
+    assert finding(SLAB, rate("L1", 85, band=(70, 80, 90))).passed
+    message = finding(SLAB, rate("L1", 95, band=(70, 80, 90))).problems[0].message
+    assert ("70" in message, "80" in message, "90" in message) == (True, False, True)
+
+
+def test_the_years_of_an_added_amount_are_bounded():
+    [problem] = finding(SLAB, rate("L1", 90), added("add_cost", 1, timing="annual", years=0)).problems
+    assert problem.rule == "bad_years"
+
+
+def test_a_saving_above_the_affected_cost_is_refused():
+
+    changes = Removal(line="L1"), added("add_cost", 1)
+    valuation = finding(SLAB, *changes).valuation
+    inflated = valuation.model_copy(update={"nominal": valuation.affected_cost + D("0.03")})
+    [problem] = feasibility.check(proposal(*changes), D(1), inflated, Range(mean=1), case(SLAB))
+    assert (problem.stage, problem.rule) == ("feasibility", "over_affected_cost")
+    rounded = valuation.model_copy(update={"nominal": valuation.affected_cost + D("0.02")})
+    assert list(feasibility.check(proposal(*changes), D(1), rounded, Range(mean=1), case(SLAB))) == []

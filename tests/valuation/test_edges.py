@@ -4,8 +4,10 @@ from decimal import Decimal as D
 import pytest
 
 from portfolio_optimiser._domain.policy import Policy
-from portfolio_optimiser._valuation import baseline_value, cost_groups, value
-from portfolio_optimiser._valuation.life_cycle import Flow, bought, savings_to_investment
+from portfolio_optimiser._domain.proposal import Removal
+from portfolio_optimiser._domain.schedule import Line
+from portfolio_optimiser._valuation import baseline_value, cost_groups, misstated_by, stated_value, value
+from portfolio_optimiser._valuation.life_cycle import Flow, bought, payback_year, savings_to_investment
 from tests.proposals import added, quantity, rate
 from tests.samples import schedule
 
@@ -54,3 +56,76 @@ def test_two_added_costs_vary_apart():
 
 def test_an_assumed_outside_saving_is_discounted_as_optimistic():
     assert value([added("add_saving", 1000, "assumption")], POWER, FLAT)[1].mean == 750
+
+
+def line(quantity, unit_cost, amount):
+    return Line(
+        "L1", **{k: v and D(v) for k, v in {"quantity": quantity, "unit_cost": unit_cost, "amount": amount}.items()}
+    )
+
+
+@pytest.mark.parametrize(
+    ("figures", "excess"),
+    [
+        (("1000", "100", "100550.5"), 0),
+        (("1000", "100", "100550.51"), "550.51"),
+        (("1E+3", "1E+2", "100551"), 551),
+        ((None, "100", "500"), 0),
+        (("5", None, "500"), 0),
+        (("5", "100", None), 0),
+    ],
+)
+def test_rounding_explains_half_a_digit_of_each_figure_and_no_more(figures, excess):
+    assert misstated_by(line(*figures)) == D(excess)
+
+
+def test_what_a_change_replaces():
+    whole, empty = line("5", "100", "500"), line(None, None, None)
+    assert [stated_value(whole, action) for action in ("quantity", "substitute", "correct_amount")] == [5, 100, 500]
+    assert [stated_value(empty, action) for action in ("quantity", "correct_amount")] == [0, 0]
+
+
+def test_a_removed_line_has_no_quantity_and_a_free_one_can_be_given_a_price():
+    lines = schedule("A  10 m  100", "B  10 m  0")
+    valuation, _ = value([Removal(line="L1"), rate("L2", 5)], lines, FLAT)
+    assert sorted((effect.line, effect.quantity, effect.amount) for effect in valuation.lines) == [
+        ("L1", 0, 0),
+        ("L2", 10, 50),
+    ]
+
+
+def test_a_one_off_saving_has_no_investment_ratio_or_annual_saving():
+    policy = FLAT.model_copy(update={"redesign_share": D("0.2")})
+    valuation, _ = value([rate("L2", 50), added("add_cost", 100)], POWER, policy)
+    assert (valuation.investment, valuation.savings_to_investment, valuation.annual_saving) == (0, None, None)
+    assert (valuation.redesign, [addition.present_value for addition in valuation.additions]) == (0, [-100])
+
+
+def test_a_saving_for_one_year_is_annual_and_needs_no_investment():
+    valuation, _ = value([quantity("L1", 900, years=1)], POWER, FLAT)
+    assert (valuation.annual_saving, valuation.investment, valuation.payback_year) == (100, 0, None)
+
+
+def test_a_one_off_saving_lessens_the_investment_in_the_ratio():
+    changes = [quantity("L1", 900), rate("L2", 99), added("add_cost", 300)]
+    assert value(changes, POWER, FLAT)[0].savings_to_investment == 5
+
+
+def test_payback_waits_through_years_with_nothing():
+    assert payback_year([Flow({0: D(-2)}, True), Flow({5: D(2)}, False)]) == 5
+
+
+def test_saving_exactly_nothing_is_no_chance_of_a_saving():
+    assert value([rate("L2", 100, band=(100, 100))], POWER, FLAT)[0].chance == 0
+
+
+def test_another_lines_id_does_not_steer_the_sampling():
+    def saving(source):
+        return value([rate("L2", 50, "schedule", source=source), quantity("L1", 900)], POWER, FLAT)[1]
+
+    assert saving("L7") == saving("L8")
+
+
+def test_a_tiny_rate_is_never_sampled_below_zero_in_a_way_that_moves_its_mean():
+    lines = schedule("A  100000 m  0.5")
+    assert value([rate("L1", "0.01")], lines, FLAT)[1].mean == 49_000

@@ -79,10 +79,6 @@ def measure_kind(name: str) -> str:
     return f"measure:{re.split('[:/]', name)[-1]}"
 
 
-def measures_for(line: Line, evidence: Evidence) -> list[Concept]:
-    return [fit.concept for fit in fits(evidence, [line])]
-
-
 def _takes(recipe: Recipe, line: Line, codes_trusted: bool) -> bool:
     if line.timing != recipe.timing or line.role == "markup":
         return False
