@@ -68,7 +68,7 @@ class Requirement(Record):
     """The clause that governs a piece of work."""
 
     citation: Citation
-    found_by: Literal["code", "search", "proposer"] = "proposer"
+    found_by: Literal["code", "section", "search", "proposer"] = "proposer"
     parents: tuple[Citation, ...] = ()
     """Clauses above it, nearest first, whose text also binds."""
     missing_documents: tuple[str, ...] = ()
