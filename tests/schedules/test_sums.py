@@ -147,3 +147,57 @@ def test_a_rate_only_item_is_kept_outside(read):
 )
 def test_a_figure_that_may_change_the_total_is_reported(read, header, rows, said):
     assert said in warned(read(rows, header))
+
+
+def test_a_total_below_subtotals_must_cover_them_all(read):
+    schedule = read(TWO + ";Subtotal;;;;300\n2.1;Pipe;m;5;10;50\n;Subtotal;;;;50\n;Total;;;;50")
+    assert all(part in warned(schedule) for part in ("F7", "50.00", "350.00"))
+
+
+def test_a_total_may_cover_the_tables_before_it(read):
+    schedule = read(TWO + "Code;Description;Quantity;Unit;Rate;Amount\n2.1;Pipe;5;m;10;50\n;Total;;;;350")
+    assert (schedule.total, schedule.warnings) == (350, ())
+
+
+def test_a_total_may_include_the_tax_on_one_section(read):
+    rows = TWO + ";Total A;;;;300\n2.1;Pipe;m;5;10;50\n;Subtotal;;;;50\n;Sales tax 10%;;;;5\n;Total B;;;;55\n"
+    schedule = read(rows + ";Roads;;;;300\n;Total bid;;;;355")
+    assert schedule.total == 350
+    assert "355" not in warned(schedule)
+
+
+@pytest.mark.parametrize("label", ["USt. 19%", "VAT 19 %"])
+def test_a_label_in_the_price_column_is_no_bad_figure(read, label):
+    schedule = read(f"{TWO};;;;Page total;300\n;;;;{label};57")
+    assert (schedule.total, schedule.warnings) == (300, ())
+
+
+@pytest.mark.parametrize(
+    "row", ["Alt 1;Fence;m;5;10;50;", "3;Fence;m;5;10;50;Alternativ", "3;Fence (opsjon);m;5;10;50;"]
+)
+def test_an_option_may_be_marked_anywhere_in_its_row(read, row):
+    schedule = read(f"{TWO}{row}\n;Total;;;;300", "Code;Description;Unit;Quantity;Rate;Amount;Type")
+    assert (schedule.total, schedule.lines[-1].role) == (300, "alternative")
+
+
+def test_the_base_bid_is_the_total_though_remarks_follow_the_alternates(read):
+    rows = ";Total base bid;;;;300\n;Alternate 1;;;;\n3;Fence;m;5;10;50\n;Total alternate 1;;;;50\n"
+    assert read(TWO + rows + ";Engineer's figure;;;;390").total == 300
+
+
+@pytest.mark.parametrize(
+    ("row", "said"),
+    [
+        ("3;Rock;m3;5;10;", "amount is blank"),
+        ("3;Less discount;;;;50", "Worded as deductions"),
+        (";Earthworks;;;;50", "Check that they are not sums"),
+    ],
+)
+def test_a_doubtful_line_is_reported_unless_a_sum_vouches_for_it(read, row, said):
+    assert said in warned(read(TWO + row))
+    assert not read(f"{TWO}{row}\n;Total;;;;350").warnings
+
+
+def test_bids_one_below_another_are_reported(read):
+    bid = "1;Dig;m3;10;10;100\n2;Fill;m3;10;20;200\n3;Pipe;m;5;{};{}\n"
+    assert "again at other prices from F5" in warned(read(bid.format(10, 50) + bid.format(12, 60)))

@@ -1,6 +1,7 @@
 """What a person should know about a table before trusting its total."""
 
 import re
+from operator import attrgetter
 
 from portfolio_optimiser._domain.errors import InputError
 from portfolio_optimiser._domain.schedule import Reading
@@ -10,7 +11,9 @@ from portfolio_optimiser._schedules.notes import Notes
 from portfolio_optimiser._schedules.numbers import values_of
 from portfolio_optimiser._schedules.offers import Offer, is_gross
 from portfolio_optimiser._schedules.sheet import letter, listed, text_of
-from portfolio_optimiser._schedules.words import fold, says
+from portfolio_optimiser._schedules.words import fold, opens_with, says
+
+ROWS_COMPARED = 200
 
 _DATE = re.compile(r"(?:19|20)\d\d-[01]\d-[0-3]\d(?:T.*)?|[0-3]\d/[0-3]\d/20\d\d")
 
@@ -18,6 +21,7 @@ _DATE = re.compile(r"(?:19|20)\d\d-[01]\d-[0-3]\d(?:T.*)?|[0-3]\d/[0-3]\d/20\d\d
 def check_table(table: Table, offer: Offer, reading: Reading, notes: Notes) -> None:
     _check_headings(table, offer, reading, notes)
     _check_one_bid(table, offer, notes)
+    _check_later_amounts(table, offer, reading, notes)
     sheet, header = table.sheet, table.header
     figures = [column for column in (offer.quantity, offer.price, offer.amount) if column is not None]
     for at in range(header.top) if len(figures) > 1 and table.is_first else ():
@@ -54,6 +58,23 @@ def _check_headings(table: Table, offer: Offer, reading: Reading, notes: Notes) 
         notes.say("cost_as_amount", title=header.titles[offer.column], column=own)
 
 
+def _check_later_amounts(table: Table, offer: Offer, reading: Reading, notes: Notes) -> None:
+    """Amounts further to the right may be the ones that count, after a discount or a remeasurement."""
+    if offer.amount is None or len(table.offers) != 1 or "amount" in reading.columns:
+        return
+    header = table.header
+    first_rows = table.sheet.rows[header.start : min(table.end, header.start + ROWS_COMPARED)]
+    rows = [row for row in first_rows if any(values_of(row[offer.amount]))]
+    for column in range(offer.amount + 1, len(header.titles)):
+        if says("vat", title := header.titles[column]) and not says("excluding", title):
+            return
+        if column not in header.columns("amount", "cost") or is_gross(title):
+            continue
+        filled = [row for row in rows if any(values_of(row[column]))]
+        if 2 * len(filled) > len(rows) and any(row[column] != row[offer.amount] for row in filled):
+            notes.say("later_amounts", title=title, column=letter(column), own=letter(offer.amount))
+
+
 def _check_one_bid(table: Table, offer: Offer, notes: Notes) -> None:
     for role in ("bidder", "project"):
         if (column := table.columns.get(role)) is None:
@@ -78,6 +99,8 @@ def check_lines(table: Table, offer: Offer, lines: list[Entry], notes: Notes) ->
     is_priced = any(line.amount for line in lines)
     if code is not None and len(lines) > 1 and all(line.code == "0" for line in lines):
         notes.say("zero_codes", column=letter(code))
+    if again := _priced_again(lines):
+        notes.say("priced_twice", place=sheet.cell(again.row, column))
     for line in lines:
         if line.amount is None and line.price is None and is_priced and not line.shares_amount:
             notes.add("no_price", sheet.cell(line.row, offer.column))
@@ -89,3 +112,30 @@ def check_lines(table: Table, offer: Offer, lines: list[Entry], notes: Notes) ->
             notes.add("hidden", sheet.cell(line.row, column))
         if len(line.code) > 9 and code is not None and _DATE.fullmatch(line.code):
             notes.add("date_codes", sheet.cell(line.row, code))
+
+
+def _priced_again(lines: list[Entry]) -> Entry | None:
+    """Where all the items come round again at other prices, as when one bid stands below another."""
+    item = attrgetter("code", "description", "quantity")
+    for size in (size for size in range(3, len(lines) // 2 + 1) if len(lines) % size == 0):
+        pairs = range(size, len(lines))
+        if lines[0].description and all(item(lines[at]) == item(lines[at - size]) for at in pairs):
+            is_repriced = any(lines[at].amount != lines[at - size].amount for at in pairs)
+            return lines[size] if is_repriced else None
+    return None
+
+
+def check_unvouched(table: Table, offer: Offer, lines: list[Entry], notes: Notes) -> None:
+    """The doubts that a sum in the file would have settled."""
+    column = offer.column if offer.amount is None else offer.amount
+    counted = [line for line in lines if line.amount and line.in_total]
+    blank = [line for line in counted if line.is_computed and line.quantity is not None]
+    for line in blank if 2 * len(blank) < len(counted) else ():
+        notes.add("blank_amount", table.sheet.cell(line.row, column))
+    lumps = [line for line in counted if not line.quantity or line.quantity == 1]
+    is_numbered = bool(lumps) and 2 * sum(bool(line.code and line.unit) for line in counted) > len(counted)
+    for line in lumps:
+        if (line.amount or 0) > 0 and opens_with("discount", line.description):
+            notes.add("added_discount", table.sheet.cell(line.row, column))
+        elif is_numbered and not (line.code or line.unit or line.quantity) and line.role == "normal":
+            notes.add("maybe_sums", table.sheet.cell(line.row, column))

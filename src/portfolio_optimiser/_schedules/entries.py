@@ -195,4 +195,7 @@ def codes_of(table: Table, body: range) -> list[str]:
 
 
 def _is_item(entry: Entry) -> bool:
+    """Not where the row has only an amount: words beside that are its label."""
+    if not (entry.code or entry.description or entry.unit or entry.quantity):
+        return False
     return bool(entry.unit) or any(figure is not None for figure in (entry.quantity, entry.price, entry.amount))

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from portfolio_optimiser._schedules import limits
 from portfolio_optimiser._schedules.numbers import values_of
 from portfolio_optimiser._schedules.sheet import Row, Sheet, text_of
-from portfolio_optimiser._schedules.words import Heading, heading_of
+from portfolio_optimiser._schedules.words import CURRENCIES, CURRENCY_SIGNS, Heading, heading_of
 
 FIGURES = frozenset({"quantity", "price", "amount", "cost"})
+_MONEY = frozenset(name.casefold() for name in (*CURRENCIES, *CURRENCY_SIGNS))
 _TELLING = FIGURES | {"code", "item", "description", "unit"}
 
 
@@ -45,7 +46,7 @@ def find_header(sheet: Sheet) -> Header | None:
 def header_at(sheet: Sheet, at: int) -> Header | None:
     if not (upper := _titles(sheet.rows[at])):
         return None
-    header = Header(at, at + 1, upper, _headings(upper))
+    header = Header(at, at + 1, upper, _with_money(upper, _headings(upper)))
     if header.headings and at + 1 < len(sheet.rows) and (lower := _titles(sheet.rows[at + 1])):
         joined = _joined(at, upper, lower)
         below = _headings(lower)
@@ -79,10 +80,18 @@ def _headings(titles: list[str]) -> dict[int, Heading]:
     return {column: heading for column, title in enumerate(titles) if title and (heading := heading_of(title))}
 
 
+def _with_money(titles: list[str], headings: dict[int, Heading]) -> dict[int, Heading]:
+    """A bill may head its amounts with the currency alone."""
+    money = [at for at, title in enumerate(titles) if title.strip("().").casefold() in _MONEY]
+    if not money or any(heading.role in ("amount", "cost") for heading in headings.values()):
+        return headings
+    return headings | {money[-1]: Heading("cost", False, 0)}
+
+
 def _joined(at: int, upper: list[str], lower: list[str]) -> Header:
     titles = [f"{above} {below}".strip() for above, below in zip(upper, lower, strict=True)]
     whole = {column: heading for column, heading in _headings(titles).items() if heading.exact}
-    return Header(at, at + 2, titles, _headings(upper) | _headings(lower) | whole)
+    return Header(at, at + 2, titles, _with_money(titles, _headings(upper) | _headings(lower) | whole))
 
 
 def implied_header(sheet: Sheet) -> Header | None:

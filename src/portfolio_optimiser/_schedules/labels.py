@@ -36,6 +36,11 @@ class Entry:
     is_computed: bool = False
     """The file left the amount blank."""
 
+    @property
+    def is_lump(self) -> bool:
+        """An amount for one of something, as sums also may be written."""
+        return self.kind in ("line", "bare") and self.quantity in (None, ONE)
+
 
 @lru_cache(maxsize=2**14)
 def may_be_labelled(word: str) -> bool:
@@ -54,11 +59,15 @@ def role_of(description: str) -> Role:
     return "markup" if is_share else "normal"
 
 
-def kind_of(entry: Entry, label: str, basis: Basis, has_units: bool) -> Kind:
-    quantity, price, amount = entry.quantity, entry.price, entry.amount
-    is_total = (
+def is_worded_as_sum(label: str) -> bool:
+    return (
         words.opens_with("total", label) or words.closes_with("total", label) or words.says("carried", label)
     ) and not words.says("not_total", label)
+
+
+def kind_of(entry: Entry, label: str, basis: Basis, has_units: bool) -> Kind:
+    quantity, price, amount = entry.quantity, entry.price, entry.amount
+    is_total = is_worded_as_sum(label)
     is_measured = bool(entry.unit) and (basis.is_lump or quantity is not None) and entry.unit != "%"
     nothing_else = is_only_sum_words(label)
     if words.says("vat", label) and (

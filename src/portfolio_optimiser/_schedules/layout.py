@@ -199,6 +199,8 @@ def _word_columns(header: Header, sample: Sample, named: dict[str, int], used: s
         take(role, headed(role))
     items, codes = headed("item"), headed("code")
     take("description", [column for column in items if sample.is_prose(column)])
+    if len(codes + items) > 1:  # One column may hold both, under a heading such as "Code/Description".
+        take("description", [column for column in codes if _names_description(header.titles[column])])
     counters = [column for column in codes if _is_counter(sample.texts[column])]
     take("code", [c for c in codes if c not in counters] + [c for c in items if not sample.is_prose(c)] + counters)
     unknown = [column for column in range(len(header.titles)) if column not in header.headings]
@@ -212,6 +214,10 @@ def _word_columns(header: Header, sample: Sample, named: dict[str, int], used: s
     if "project" in columns:  # In a history of bids, the position is the bidder's rank.
         take("bidder", [at for at, title in enumerate(header.titles) if title.casefold() in ("pos", "rank")])
     return columns
+
+
+def _names_description(title: str) -> bool:
+    return any((heading := heading_of(word)) and heading.role == "description" for word in title.split("/"))
 
 
 def _is_counter(texts: list[str]) -> bool:

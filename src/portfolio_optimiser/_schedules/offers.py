@@ -85,6 +85,8 @@ class Figures:
         # Two price columns for one amount are one offer, and the nearer belongs to it.
         proven_by_amount = {offer.amount: offer for offer in found if self.is_proven(offer)}
         found = [offer for offer in found if proven_by_amount.get(offer.amount, offer) is offer]
+        if found and (whole := self._of_extensions(found)):
+            return [whole]
         return sorted(found, key=lambda offer: offer.column) or self._amounts_only()
 
     def blank(self) -> Offer | None:
@@ -151,6 +153,17 @@ class Figures:
                     return Offer(quantity, None, amount, tuple(prices))
         return None
 
+    def _of_extensions(self, found: list[Offer]) -> Offer | None:
+        """Labour and material may each have a rate and an amount, and a last column adds the amounts up."""
+        extended = {offer.amount for offer in found if offer.amount is not None}
+        titles = self._header.titles
+        net = [c for c in self._amounts if not says("vat", titles[c]) or says("excluding", titles[c])]
+        for whole in reversed([column for column in net if column not in extended][-3:]):
+            parts = [column for column in extended.union(net) if column < whole and any(self._sample.values[column])]
+            if len(parts) > 1 and extended.issubset(parts) and self._sample.adds_up(parts, whole):
+                return Offer(self._quantity_for(0), None, whole)
+        return None
+
     def _by_arithmetic(self) -> list[Offer]:
         pool = sorted({*self._free, *self._amounts, *self._prices} & set(self._sample.numeric))
         if self.quantities:
@@ -177,4 +190,13 @@ class Figures:
             if self._sample.adds_up([column for column in filled if column != whole], whole):
                 filled = [whole]
                 break
+        if len(filled) == 1 and not self.quantities and "amount" not in self._named:
+            filled = sorted(filled + self._rival_amounts(filled[0]))
         return [Offer(self._quantity_for(column), None, column) for column in filled]
+
+    def _rival_amounts(self, amount: int) -> list[int]:
+        """Such as last year's costs beside the budget: of a like size, and no part of it."""
+        others = [column for column in self.unexplained if self._header.titles[column]]
+        if self._sample.adds_up([column for column in others if column < amount], amount):
+            others = [column for column in others if column > amount]
+        return [column for column in others if self._sample.are_alike(column, amount, within=1.5)]

@@ -37,7 +37,7 @@ def opening_sums(entries: list[Entry]) -> Iterator[Opening]:
                 entry.kind = "sum"
                 yield opening
         if entry.kind in ("line", "bare"):
-            if entry.kind == "bare" or (below and entry.section != below.section and entry.section):
+            if entry.kind == "bare" or (below and _ends_group(entry, below)):
                 tally.mark()
             tally.all.add(entry)
         if entry.kind != "line":
@@ -45,9 +45,15 @@ def opening_sums(entries: list[Entry]) -> Iterator[Opening]:
         below = entry if entry.kind != "words" else below
 
 
+def _ends_group(entry: Entry, below: Entry) -> bool:
+    """The section changes, or the codes go up a level, as from 1.1.2 to 1.2."""
+    return (entry.section != below.section and bool(entry.section)) or len(entry.code) > len(below.code) > 0
+
+
 def _could_open(entry: Entry, below: Entry, first_line: int) -> bool:
     if entry.kind == "line":  # A chapter may be written as one lump sum, with its parts below.
-        return entry.quantity in _WHOLE and bool(entry.amount) and _is_parent(entry.code, below.code)
+        is_whole = entry.quantity in _WHOLE or (entry.price is None and _is_above(entry, below))
+        return is_whole and bool(entry.amount) and _is_parent(entry.code, below.code)
     return bool(entry.amount) and (entry.kind == "bare" or (entry.kind == "total" and entry.row < first_line))
 
 
@@ -57,6 +63,8 @@ def _matched(entry: Entry, below: Entry, tally: Tally) -> Opening | None:
     is_sure = entry.kind == "total" or not entry.description or (entry.kind == "bare" and _is_above(entry, below))
     is_likely = is_sure or _is_parent(entry.code, below.code)
     run = tally.matching(entry.amount or ZERO) if is_likely or stands_apart(entry, tally.all) else None
+    if run and run.lines == 1 and entry.kind == "line" and entry.quantity and not _is_above(entry, below):
+        return None  # 1.1 and 1.10 may be two like items.
     return Opening(entry, is_sure) if run and (is_likely or stands_apart(entry, run)) else None
 
 

@@ -2,7 +2,7 @@
 
 from portfolio_optimiser._domain.text import shorten
 from portfolio_optimiser._schedules.labels import Entry
-from portfolio_optimiser._schedules.words import opens_with, says
+from portfolio_optimiser._schedules.words import only_says
 
 LONGEST_DESCRIPTION = 20_000
 LONGEST_SECTION = 200
@@ -43,7 +43,7 @@ def _carries_on(previous: Entry, entry: Entry, following: Entry | None, coded_he
         return True
     if previous.kind == "words":
         return bool(previous.code and previous.description and following and not following.code)
-    if text.isupper() != previous.description.isupper() or text.endswith(":"):
+    if text.isupper() != previous.description.isupper() or text.endswith(":") or only_says(text, "summary"):
         return False
     return coded_headings or text.endswith(".") or not following or following.kind not in ("line", "bare")
 
@@ -56,21 +56,6 @@ def _completes(previous: Entry, entry: Entry, following: Entry | None) -> bool:
         return entry.kind == "line" or bool(previous.code)
     is_only_one = not following or bool(following.code) or following.kind not in ("line", "bare")
     return is_only_one and entry.kind == "line" and (bool(previous.code) or entry.description[0].islower())
-
-
-def mark_alternatives(entries: list[Entry]) -> None:
-    """Lines under a heading such as "Options" are alternatives."""
-    inside = False
-    section = ""
-    for entry in entries:
-        if entry.kind == "words" or (entry.section and entry.section != section):
-            section = entry.section
-            heading = entry.section or entry.description or entry.code
-            inside = opens_with("alternative", heading) or (len(heading) < 30 and says("alternative", heading))
-        elif entry.kind == "total":
-            inside = False
-        if inside and entry.role == "normal":
-            entry.role = "alternative"
 
 
 def assign_sections(entries: list[Entry], has_column: bool) -> None:

@@ -57,15 +57,17 @@ class Sample:
                 return 0
         return hits / (hits + misses) if telling and hits > misses and telling >= misses else 0
 
-    def are_alike(self, one: int, other: int) -> bool:
+    def are_alike(self, one: int, other: int, within: float = 3) -> bool:
         pairs = [(max(a), max(b)) for a, b in zip(self.values[one], self.values[other], strict=True) if a and b]
-        return sum(a / 3 <= b <= a * 3 for a, b in pairs) > 0.7 * len(pairs)
+        return sum(a / within <= b <= a * within for a, b in pairs) > 0.7 * len(pairs)
 
     def adds_up(self, parts: Sequence[int], whole: int) -> bool:
+        """Up to half of the rows may have no parts, as lump sums and mark-ups do not."""
         columns = [self.values[column] for column in parts]
-        rows = [(self._sums(columns, row), found) for row, found in enumerate(self.values[whole]) if any(found)]
+        filled = [(self._sums(columns, row), found) for row, found in enumerate(self.values[whole]) if any(found)]
+        rows = [(sums, found) for sums, found in filled if any(sums)]
         hits = sum(any(_near(total, value) for total, value in product(*pair)) for pair in rows)
-        return hits > 0.8 * len(rows)
+        return hits > 0.8 * len(rows) and 2 * len(rows) >= len(filled)
 
     @staticmethod
     def _sums(columns: list[list[tuple[float, ...]]], row: int) -> tuple[float, ...]:

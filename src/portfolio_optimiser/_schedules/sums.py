@@ -2,14 +2,16 @@
 
 from collections.abc import Callable
 from decimal import Decimal
-from itertools import combinations
 
 from portfolio_optimiser._domain.text import shorten
 from portfolio_optimiser._schedules import words
+from portfolio_optimiser._schedules.breakdowns import build_ups, group_heads
 from portfolio_optimiser._schedules.labels import Entry
 from portfolio_optimiser._schedules.notes import Notes
+from portfolio_optimiser._schedules.omissions import left_out, subtracted
 from portfolio_optimiser._schedules.openings import opening_sums
-from portfolio_optimiser._schedules.tally import ZERO, Run, Tally, agrees, stands_apart
+from portfolio_optimiser._schedules.summaries import restated, sums_up
+from portfolio_optimiser._schedules.tally import ZERO, Run, Tally, agrees, stands_apart, total_of
 
 MOST_WITH_VAT = Decimal("1.3")
 MOST_INQUIRIES = 50
@@ -17,45 +19,64 @@ MOST_INQUIRIES = 50
 
 
 class Sums:
-    def __init__(self, entries: list[Entry], cell: Callable[[Entry], str], notes: Notes) -> None:
-        self._entries, self._cell, self._notes = entries, cell, notes
+    def __init__(self, entries: list[Entry], cell: Callable[[Entry], str], notes: Notes, earlier: Decimal) -> None:
+        """`earlier` is the total of the tables before this one, which its last sum may include."""
+        self._entries, self._cell, self._notes, self._earlier = entries, cell, notes, earlier
         self.checked = 0
         """How many of the file's sums agree with its lines."""
         self._tally = Tally()
         self._at_sum = Run()
         self._stated: list[Decimal] = []
+        self._wordings: set[str] = set()
         self._known: set[Decimal] = set()
         self._pending: list[Entry] = []
         """Bare amounts since the last sum, with no measured line among them."""
         self._last_sum = -1
+        self._last_sure_sum = -1
         self._vat: Decimal | None = None
         self._final = -1
         self._inquiries = 0
         self._opening: set[int] = set()
-        self._guessed: dict[int, Entry] = {}
-        """Rows taken for sums by arithmetic alone. The file's own total can overrule that."""
+        self._guessed: dict[int, tuple[Entry, str]] = {}
+        """Rows taken out by arithmetic alone, each with its warning, if any. The file's own total can overrule that."""
         self.vat = ZERO
 
     def settle(self) -> None:
         """Afterwards every entry is a line, words or a sum."""
+        for part in build_ups(self._entries):
+            self._guess(part, "build_up")
         for opening, is_sure, counted in opening_sums(self._entries):
             self._opening.add(opening.row)
             self._known.add(opening.amount or ZERO)
             if not is_sure:
-                self._guessed[opening.row] = opening
+                self._guess(opening)
             if counted is None:
                 self.checked += 1
             else:
                 self._differs(opening, counted)
-        if any(entry.kind not in ("line", "words") for entry in self._entries):
+        for head in group_heads(self._entries):
+            self._opening.add(head.row)
+            self._guess(head)
+        has_sums = any(entry.kind not in ("line", "words") for entry in self._entries)
+        if has_sums or any(entry.is_lump for entry in self._entries[-5:]):
             self._walk()
-        for row in sorted(self._guessed):
-            self._notes.add("by_arithmetic", self._named(self._guessed[row]))
+        for _, (entry, warning) in sorted(self._guessed.items()):
+            if warning:
+                self._notes.add(warning, self._named(entry))
         for entry in self._entries:
             if entry.kind == "bare":
                 entry.kind = "line"
             elif entry.row in self._opening:
                 entry.kind = "words"
+
+    @property
+    def vouch_for_lines(self) -> bool:
+        """Whether the lines were checked against a sum below them, or one for the whole table above them."""
+        return self._last_sum >= 0 or self._tally.all.amount in self._known
+
+    def _guess(self, entry: Entry, warning: str = "by_arithmetic") -> None:
+        entry.kind = "sum"
+        self._guessed[entry.row] = entry, warning
 
     def _named(self, entry: Entry) -> str:
         return f'{self._cell(entry)} ("{shorten(entry.description or entry.code, 40)}")'
@@ -65,10 +86,8 @@ class Sums:
         self._final = next((entry.row for entry in totals), -1)
         section = ""
         for index, entry in enumerate(self._entries):
-            if entry.kind == "bare" and self._vat and self._is_gross(entry.amount or ZERO):
-                entry.kind = "gross"
-            if entry.kind == "bare" and self._is_unlabelled_sum(entry):
-                entry.kind = "total"
+            if not entry.quantity or entry.quantity == 1:
+                self._look_closer(entry, index)
             if entry.kind == "total" and self._is_line_after_all(entry):
                 entry.kind = "bare"
                 self._notes.add("doubtful_line", self._named(entry))
@@ -92,18 +111,27 @@ class Sums:
                 entry.kind = "sum"
         self._close()
 
+    def _look_closer(self, entry: Entry, index: int) -> None:
+        """An amount with no quantity to speak of may be a sum, whatever its words."""
+        if not entry.is_lump:
+            return
+        if index and not self._entries[index - 1].is_lump:
+            for row in restated(self._entries, index, self._tally, self._known):
+                self._guess(row, "" if row.amount in self._known else "by_arithmetic")
+        if entry.kind == "bare" and self._vat and self._is_gross(entry.amount or ZERO):
+            entry.kind = "gross"
+        elif entry.kind == "bare" and not (entry.code or entry.description or entry.section):
+            entry.kind = "total"
+        elif entry.is_lump and sums_up(entry, self._tally):
+            self._guess(entry)
+            entry.kind = "total"
+        elif entry.kind == "bare" and words.opens_with("of_which", entry.description):
+            entry.in_total = False
+            self._notes.add("of_which", self._named(entry))
+
     def _is_gross(self, amount: Decimal) -> bool:
         nets = (self._tally.all.amount, *self._stated[-3:])
         return any(agrees(amount, net + (self._vat or 0), self._tally.all.lines) for net in nets)
-
-    def _is_unlabelled_sum(self, entry: Entry) -> bool:
-        if not (entry.code or entry.description or entry.section):
-            return True
-        run = self._tally.matching(entry.amount or ZERO)
-        if run and run.lines > 1 and stands_apart(entry, run) and not (entry.code and entry.price):
-            self._guessed[entry.row] = entry
-            return True
-        return False
 
     def _is_line_after_all(self, entry: Entry) -> bool:
         """Such as "3.4 Total renovation of the roof", which has a code and equals nothing."""
@@ -117,6 +145,7 @@ class Sums:
         follows_sum = self._last_sum >= 0 and self._tally.all.since(self._at_sum).lines == len(self._pending)
         if entry.kind == "gross" or self._vat is not None:
             if self._is_gross(stated):
+                self._known.add(stated)
                 if agrees(stated, self._tally.all.amount + (self._vat or 0), self._tally.all.lines):
                     self._passed(entry, index, follows_sum)
                     if self._vat is None:
@@ -132,7 +161,9 @@ class Sums:
                 repeated.kind = "sum"
             self._recount(index)
             self._pending = []
-        run = self._tally.matching(stated)
+        whole = self._tally.all
+        is_for_all_tables = self._earlier and agrees(stated, self._earlier + whole.amount, whole.lines)
+        run = whole if is_for_all_tables else self._tally.matching(stated)
         if run and run.lines < self._tally.all.lines and self._should_cover_all(entry):
             if not self._explain(stated, index):
                 self._differs(entry, self._tally.all.amount)
@@ -144,16 +175,19 @@ class Sums:
             if follows_sum and self._pending:
                 self._leave_out_remarks(index)
             is_restated = stated in self._known and not self._should_cover_all(entry)
-            if not is_restated and not self._tally.matching(stated):
+            if not is_restated and not any(map(self._tally.matching, {stated, stated - self.vat})):
                 nearest = self._tally.nearest(stated, self._at_sum)
                 self._differs(entry, self._tally.all.amount if self._should_cover_all(entry) else nearest)
         self._passed(entry, index, follows_sum)
 
     def _should_cover_all(self, entry: Entry) -> bool:
-        """Whether this is the file's last sum, and either its only one or named as the whole."""
-        plain = words.only_says(entry.description, "total", "vat", "excluding", "filler")
-        is_whole = not self._known or words.says("grand_total", entry.description)
-        return entry.row == self._final and plain and is_whole
+        """Whether this is the file's last sum, and its only one, named as the whole, or worded unlike the others."""
+        if entry.row != self._final or not words.only_says(entry.description, "total", "vat", "excluding", "filler"):
+            return False
+        wording = words.fold(entry.description)
+        is_unlike = bool(wording) and wording not in self._wordings and words.only_says(wording, "total")
+        is_numbered = any(len(word) == 1 or word.isdigit() for word in wording.split() if word != "i")
+        return not self._known or words.says("grand_total", wording) or (is_unlike and not is_numbered)
 
     def _passed(self, entry: Entry, index: int, follows_sum: bool) -> None:
         for added in self._pending:
@@ -164,6 +198,9 @@ class Sums:
                     self._notes.add("unnamed_markup", self._named(added))
         self._stated.append(entry.amount or ZERO)
         self._known.add(entry.amount or ZERO)
+        self._wordings.add(words.fold(entry.description))
+        if entry.row not in self._guessed:
+            self._last_sure_sum = index
         self._at_sum, self._last_sum, self._pending = self._tally.all.since(Run()), index, []
 
     def _builds_on_last_sum(self, stated: Decimal) -> bool:
@@ -186,40 +223,28 @@ class Sums:
         self._inquiries += 1
         if self._inquiries > MOST_INQUIRIES:
             return False
-        for start in dict.fromkeys((self._last_sum + 1, 0)):
+        for start in dict.fromkeys((self._last_sum + 1, self._last_sure_sum + 1, 0)):
             lines = [e for e in self._entries[start:index] if e.kind in ("line", "bare") and e.in_total and e.amount]
-            total = sum((line.amount or ZERO for line in lines), ZERO)
             guessed = [e for e in self._entries[start:index] if e.row in self._guessed and e.kind == "sum"]
-            if guessed and agrees(stated, total + sum(e.amount or 0 for e in guessed), len(lines)):
+            if guessed and agrees(stated, total_of(lines + guessed), len(lines)):
                 for line in guessed:
-                    line.kind = "bare"
+                    line.kind = "bare" if line.quantity is None else "line"
                     del self._guessed[line.row]
                     self._opening.discard(line.row)
-                return self._recount(index)
-            discounts = [e for e in lines if (e.amount or 0) > 0 and words.opens_with("discount", e.description)]
-            if discounts and agrees(stated, total - 2 * sum(e.amount or 0 for e in discounts), len(lines)):
+            elif discounts := subtracted(stated, lines):
                 for discount in discounts:
                     discount.amount, discount.price, discount.role = -(discount.amount or ZERO), None, "markup"
-                return self._recount(index)
-            groups = [
-                [line for line in lines if line.role == "alternative"],
-                [line for line in lines if line.role == "provisional"],
-                [line for line in lines if line.role == "normal" and line.is_computed],
-                [
-                    line
-                    for line in lines
-                    if line.role == "normal" and line.kind == "bare" and line.amount in self._known
-                ],
-            ]
-            for size in (1, 2):
-                for chosen in combinations(filter(None, groups), size):
-                    out = list({line.row: line for group in chosen for line in group}.values())
-                    if len(out) < len(lines) and agrees(stated, total - sum(e.amount or 0 for e in out), len(lines)):
-                        for line in out:
-                            line.in_total = False
-                            self._notes.add("left_out", self._named(line))
-                        return self._recount(index)
+            elif out := left_out(stated, lines, self._known):
+                self._leave_out(out)
+            else:
+                continue
+            return self._recount(index)
         return False
+
+    def _leave_out(self, lines: list[Entry]) -> None:
+        for line in lines:
+            line.in_total = False
+            self._notes.add("left_out", self._named(line))
 
     def _leave_out_remarks(self, index: int) -> None:
         """Amounts below a sum, unlike the lines above it, that no later sum counts."""
@@ -252,6 +277,7 @@ class Sums:
         self._leave_out_alternatives()
         if self._pending and self._tally.all.since(self._at_sum).lines == len(self._pending):
             self._leave_out_remarks(len(self._entries))
+            self._leave_out_alternatives()
         if (rest := self._tally.all.since(self._at_sum)).lines:
             first = next(e for e in self._entries[self._last_sum :] if e.kind in ("line", "bare") and e.in_total)
             self._notes.say("beyond_sums", amount=rest.amount, place=self._cell(first))
@@ -263,9 +289,7 @@ class Sums:
         base = whole.amount - sum(line.amount or 0 for line in lines)
         with_them, without = (any(agrees(s, sum_, whole.lines) for s in self._stated) for sum_ in (whole.amount, base))
         if without and not with_them:
-            for line in lines:
-                line.in_total = False
-                self._notes.add("left_out", self._named(line))
+            self._leave_out(lines)
             self._pending = [entry for entry in self._pending if entry.in_total]
             self._recount(len(self._entries))
 

@@ -8,8 +8,9 @@ from operator import attrgetter
 
 from portfolio_optimiser._domain.errors import InputError
 from portfolio_optimiser._domain.schedule import Line, Reading, RivalBid, Schedule, Timing
+from portfolio_optimiser._schedules.alternatives import mark_alternatives
 from portfolio_optimiser._schedules.cells import is_annual
-from portfolio_optimiser._schedules.doubts import check_lines, check_table
+from portfolio_optimiser._schedules.doubts import check_lines, check_table, check_unvouched
 from portfolio_optimiser._schedules.entries import EntryReader
 from portfolio_optimiser._schedules.labels import Entry
 from portfolio_optimiser._schedules.layout import Table
@@ -17,10 +18,11 @@ from portfolio_optimiser._schedules.meant import tables_meant
 from portfolio_optimiser._schedules.notes import Notes, figure
 from portfolio_optimiser._schedules.numbers import Mark, number_in, values_of
 from portfolio_optimiser._schedules.offers import Offer
-from portfolio_optimiser._schedules.outline import assign_sections, join_descriptions, mark_alternatives
+from portfolio_optimiser._schedules.outline import assign_sections, join_descriptions
 from portfolio_optimiser._schedules.sheet import Sheet, letter, text_of
 from portfolio_optimiser._schedules.style import currency_of, decimal_mark
 from portfolio_optimiser._schedules.sums import Sums
+from portfolio_optimiser._schedules.tally import ZERO, total_of
 from portfolio_optimiser._schedules.words import says
 
 _STYLES = {".": "Numbers have a decimal point.", ",": "Numbers have a decimal comma."}
@@ -47,8 +49,11 @@ def schedule_from(sheets: list[Sheet], reading: Reading, place: str) -> Schedule
     lines: list[Line] = []
     rivals: dict[str, RivalBid] = {}
     understood: list[str] = []
+    earlier = ZERO
     for table, offer in priced:
-        part = _read(table, offer, reading, mark or ".", notes)
+        part = _read(table, offer, reading, mark or ".", notes, earlier)
+        if table is not priced[-1][0]:
+            earlier += total_of(entry for entry in part.entries if entry.in_total)
         part.first_id = len(lines) + 1
         timing = reading.timing or _timing(table, offer)
         lines += _lines(part, timing, table.sheet.name if len({id(t.sheet) for t, _ in priced}) > 1 else "")
@@ -61,17 +66,19 @@ def schedule_from(sheets: list[Sheet], reading: Reading, place: str) -> Schedule
     return Schedule(tuple(lines), currency, notes.sentences(), tuple(rivals.values()), tuple(understood))
 
 
-def _read(table: Table, offer: Offer, reading: Reading, mark: Mark, notes: Notes) -> _Part:
+def _read(table: Table, offer: Offer, reading: Reading, mark: Mark, notes: Notes, earlier: Decimal) -> _Part:
     sheet = table.sheet
     check_table(table, offer, reading, notes)
     entries = join_descriptions(EntryReader(table, offer, mark, notes).entries())
-    mark_alternatives(entries)
+    mark_alternatives(entries, table)
     column = offer.column if offer.amount is None else offer.amount
-    sums = Sums(entries, lambda entry: sheet.cell(entry.row, column), notes)
+    sums = Sums(entries, lambda entry: sheet.cell(entry.row, column), notes, earlier)
     sums.settle()
     assign_sections(entries, "section" in table.columns)
     lines = [entry for entry in entries if entry.kind == "line"]
     check_lines(table, offer, lines, notes)
+    if not sums.vouch_for_lines:
+        check_unvouched(table, offer, lines, notes)
     return _Part(table, offer, lines, sums.checked, sums.vat)
 
 

@@ -1,5 +1,6 @@
 """Running sums of lines, to compare with the sums that a file states."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -8,6 +9,10 @@ from portfolio_optimiser._schedules.labels import Entry
 ZERO = Decimal(0)
 MOST_EDGES = 300
 """A sum is tried against the runs of lines that start at this many headings and sums, and against all lines."""
+
+
+def total_of(entries: Iterable[Entry]) -> Decimal:
+    return sum((entry.amount or ZERO for entry in entries), ZERO)
 
 
 def agrees(stated: Decimal, counted: Decimal, lines: int) -> bool:
@@ -43,10 +48,16 @@ class Tally:
     def __init__(self) -> None:
         self.all = Run()
         self._edges = [Run()]
+        self._sections: set[int] = set()
 
     def mark(self) -> None:
         if self._edges[-1].lines != self.all.lines:
+            self._sections.add(round(self.all.amount - self._edges[-1].amount))
             self._edges.append(self.all.since(Run()))
+
+    def has_section(self, amount: Decimal) -> bool:
+        """Whether the lines between two neighbouring edges, or since the last, add up to this."""
+        return round(amount) in self._sections or round(amount) == round(self.all.amount - self._edges[-1].amount)
 
     def matching(self, amount: Decimal) -> Run | None:
         slack = abs(amount) / 100_000 + Decimal("0.005") * self.all.lines + 1

@@ -55,6 +55,8 @@ def heading_of(text: str) -> Heading | None:
     found = [known for known in found if known[0] != "per"]
     # In "Item total" and "Cost code" the first word only says whose total or code it is.
     found = [known for known in found if known[0] != "item"] or found
+    if any(known[0] in ("quantity", "price", "amount") for known in found):  # So too in "Contract quantity".
+        found = [known for known in found if known[0] not in ("project", "bidder")]
     if found and found[0][0] == "cost":
         found = [known for known in found if known[0] not in ("cost", "other")] or found
     if not found:
