@@ -101,9 +101,14 @@ def _train(parts: list[_Examples], seed: int) -> Network:
         learning_rate_init=0.002,
         random_state=np.random.RandomState(seed),
     )
+    # Each output starts at its share of the examples. From an even chance, a short history would leave a rival at six
+    # times the rate far likelier than it has ever been.
+    learner.partial_fit(inputs[:batch], below[:batch], classes=np.arange(len(RATIOS)))
+    share = (below.sum(axis=0) + 0.5) / (len(below) + 1)
+    learner.intercepts_[-1][:] = np.log(share / (1 - share))
     passes, kept = max(LEAST_PASSES, min(LEAST_STEPS * batch // len(seen), 60)), []
     for number in range(passes):
-        learner.partial_fit(inputs, below, sample_weight=weight / weight.mean(), classes=np.arange(len(RATIOS)))
+        learner.partial_fit(inputs, below, sample_weight=weight / weight.mean())
         if 2 * number >= passes:
             kept.append([np.vstack(layer) for layer in zip(learner.coefs_, learner.intercepts_, strict=True)])
     return Network(scaling, tuple(np.mean(layer, axis=0) for layer in zip(*kept, strict=True)))
