@@ -104,7 +104,8 @@ def test_a_declared_clause_that_defers_to_a_missing_document_leaves_that_open(ev
 def test_a_persons_estimate_keeps_its_range(evidence):
     change = {"action": "unit_cost", "line": "75.1", "value": 400, "low": 380, "high": 420}
     found = judge_draft(Idea(title="Quoted", changes=[change]), evidence, "person")
-    assert (found.status, round(found.saving.p10), round(found.saving.p90)) == ("validated", 8400, 11600)
+    assert (found.status, round(found.saving.p10), round(found.saving.p90)) == ("conditional", 8400, 11600)
+    assert "400 is the proposer's own estimate" in found.conditions[0].en
 
 
 @pytest.mark.parametrize(("written", "number"), [("1 234,5", "1234.5"), ("1,234.50", "1234.50"), ("0,125", "0.125")])

@@ -5,6 +5,7 @@ from collections import defaultdict
 from decimal import Decimal
 
 from portfolio_optimiser import _gate as gate
+from portfolio_optimiser._domain.base import digest
 from portfolio_optimiser._domain.concept import Citation, Requirement
 from portfolio_optimiser._domain.draft import Draft, DraftChange
 from portfolio_optimiser._domain.finding import Finding, Problem
@@ -67,10 +68,14 @@ def judge_draft(
         citations=tuple(Citation(concept=cited.concept, quote=cited.quote) for cited in draft.citations),
         requirement=_declared(draft, evidence),
         found_no_requirement=draft.found_no_requirement,
-        conditions=tuple(conditions),
+        conditions=(*conditions, *gate.open_estimates(changes)),
         approach=approach,
     )
-    return judge(proposal, evidence, shown, problems)
+    finding = judge(proposal, evidence, shown, problems)
+    if origin == "person" and not finding.passed:
+        # What was refused is left out of the changes, so two ideas could otherwise share an id and one be lost.
+        return finding.model_copy(update={"id": digest(finding.id, draft.model_dump_json(exclude={"title"}))})
+    return finding
 
 
 def _declared(draft: Draft, evidence: Evidence) -> Requirement | None:

@@ -3,6 +3,7 @@
 from portfolio_optimiser._gate.baseline import describe, single_out
 from portfolio_optimiser._gate.case import Case, refuse
 from portfolio_optimiser._gate.claims import ClaimRuling, check_claim
+from portfolio_optimiser._gate.conditions import open_estimates
 from portfolio_optimiser._gate.findings import after_check, check_proposal, pose
 from portfolio_optimiser._gate.grounding import citations_of, cited_name
 from portfolio_optimiser._gate.measurements import measurements
@@ -19,6 +20,7 @@ __all__ = [
     "describe",
     "in_range",
     "measurements",
+    "open_estimates",
     "pose",
     "refuse",
     "single_out",

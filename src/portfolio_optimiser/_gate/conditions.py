@@ -34,6 +34,13 @@ def open_points(
         yield say("not_checked")
 
 
+def open_estimates(changes: Iterable[Change]) -> Iterator[Text]:
+    """Nothing that the gate can check stands behind a number that a person typed."""
+    for change in changes:
+        if not isinstance(change, Removal) and change.figure.basis == "estimate":
+            yield say("confirm_estimate", value=change.figure.value)
+
+
 def _about(change: Change) -> Iterator[Text]:
     if isinstance(change, Removal):
         return

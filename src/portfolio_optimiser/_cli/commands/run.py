@@ -114,6 +114,10 @@ def propose(
     reference_prices: shared.ReferencePrices = None,
     sheets: shared.Sheets = None,
     price_column: shared.PriceColumn = None,
+    columns: shared.Columns = None,
+    decimal_mark: shared.DecimalMark = None,
+    currency: shared.Currency = None,
+    annual: shared.Annual = False,
     policy: shared.PolicyFile = None,
     language: shared.Language = None,
     outbox_dir: shared.OutboxDir = None,
@@ -134,7 +138,7 @@ def propose(
         bundles=bundle_dirs,
         documents=docs_dirs,
         reference_prices=reference_prices,
-        reading=reading_from(sheets, price_column, None, None, None, False, project.reading),
+        reading=reading_from(sheets, price_column, columns, decimal_mark, currency, annual, project.reading),
         policy=policy,
         language=language,
     )
@@ -146,6 +150,8 @@ def propose(
         show_json(result)
     else:
         show_result(result, options.outbox_dir / result.run_id)
+        if "ideas" not in from_file:
+            show(f'To keep these ideas in later runs, put ideas = "{ideas.name}" under [run] in a project file.')
     refused = [finding for finding in result.findings if finding.origin == "person" and finding.status == "rejected"]
     for finding in refused:
         for problem in finding.problems:
