@@ -211,14 +211,15 @@ def test_a_promoted_design_change_is_a_measure_on_other_projects(cli, found, tmp
     (tmp_path / "other.csv").write_text("Code,Description,Unit,Quantity,Rate\n7,Decking of oak,m2,200,500\n")
     [finding] = cli("run", "other.csv", "--bundle-dir", "own", "--json").json["findings"]
     assert (finding["title"], finding["status"], finding["valuation"]["nominal"]) == (
-        "Pine decking",
+        "Approved elsewhere: Pine decking",
         "conditional",
         "20000.00",
     )
+    assert finding["reason"]["en"].startswith("On another project an expert approved this change, and it took 20% off")
 
 
 def test_a_corrected_slip_is_promoted_without_a_measure(cli, found):
-    done = cli("promote", rule(cli, found["amount"], "approved").json["id"], "--bundle-dir", "own", "--json").json
+    done = cli("promote", rule(cli, found["amount"], "approved").json["id"][:8], "--bundle-dir", "own", "--json").json
     assert (done["measure"], done["written"]) == (None, [done["verdict"]])
 
 
@@ -234,3 +235,34 @@ def test_promotions_at_the_same_time_are_all_linked(cli, found, store, tmp_path)
     with ThreadPoolExecutor() as pool:
         list(pool.map(lambda verdict: promote(store, verdict, tmp_path / "own"), ids))
     assert all(verdict in (tmp_path / "own" / "verdicts" / "index.md").read_text() for verdict in ids)
+
+
+def test_a_findings_number_in_the_report_is_not_taken_for_the_start_of_an_id(cli, found, store):
+    done = rule(cli, found["amount"][:5], "rejected")
+    assert (done.code, "at least 6 characters" in done.err, store.verdicts()) == (2, True, [])
+    done = cli("verdict", "first", found["duplicate"][:6], "approved", "--rationale", "Yes")
+    assert "Oil" in done.out
+    assert "A question is never counted" in done.out
+
+
+def test_every_refused_idea_is_accounted_for(cli, found, tmp_path):
+    ideas = [{"title": name, "changes": [{"action": "remove", "line": name}]} for name in ("81.7", "99.9", "99.8")]
+    (tmp_path / "ideas.json").write_text(json.dumps({"ideas": ideas}))
+    done = cli("propose", "bid.csv", "ideas.json", "--currency", "nok", "--json")
+    refused = {finding["title"] for finding in done.json["findings"] if finding["status"] == "rejected"}
+    assert (done.code, refused, done.json["baseline"]["currency"]) == (1, {"81.7", "99.9", "99.8"}, "NOK")
+
+
+def test_a_schedule_that_gets_an_id_is_counted_once_and_its_verdicts_are_not_lost_in_silence(cli, found, tmp_path):
+    def counted():
+        return [each["project"] for ledger in cli("report", "--json").json["ledgers"] for each in ledger["projects"]]
+
+    path = str((tmp_path / "bid.csv").resolve())
+    (tmp_path / "bid.toml").write_text("id = 'deck'\nschedule = 'bid.csv'")
+    assert "verdicts" not in cli("run", "bid.toml").err
+    assert counted() == ["deck"]
+    rule(cli, found["amount"], "rejected")
+    assert f"set id = '{path}'" in cli("run", "bid.toml").err
+    assert counted() == [path]
+    (tmp_path / "bid.toml").write_text(f"id = '{path}'\nschedule = 'bid.csv'")
+    assert statuses(cli("run", "bid.toml", "--json"))["amount"] == "rejected"

@@ -4,6 +4,12 @@ from pydantic import ValidationError
 
 MOST_FAULTS_SHOWN = 5
 
+_PLAIN = {
+    "extra_forbidden": "unknown field",
+    "decimal_parsing": "not a plain number such as 20000 or 1234.50",
+    "string_too_short": "must not be empty",
+}
+
 
 class InputError(Exception):
     """Bad input or usage. It says where, what was found and what to do."""
@@ -47,6 +53,6 @@ def faults(error: ValidationError) -> list[str]:
     phrases = []
     for fault in error.errors():
         field = ".".join(map(str, fault["loc"]))[:80]
-        problem = "unknown field" if fault["type"] == "extra_forbidden" else fault["msg"].removeprefix("Value error, ")
+        problem = _PLAIN.get(fault["type"]) or fault["msg"].removeprefix("Value error, ")
         phrases.append(f"{field}: {problem}" if field else problem)
     return phrases

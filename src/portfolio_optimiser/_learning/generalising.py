@@ -1,11 +1,12 @@
 """From one approved finding to a measure that other projects can use."""
 
+from dataclasses import dataclass
 from decimal import Decimal
 
 from portfolio_optimiser._domain.finding import Finding
 from portfolio_optimiser._domain.measure import Effect, Investment, Measure, Recipe
 from portfolio_optimiser._domain.proposal import Addition, Removal
-from portfolio_optimiser._domain.text import shorten
+from portfolio_optimiser._domain.text import percent, shorten
 from portfolio_optimiser._domain.verdict import Verdict
 from portfolio_optimiser._learning.rulings import say
 
@@ -14,9 +15,17 @@ ELSEWHERE = Decimal("0.5"), Decimal("1.2")
 COST_ELSEWHERE = Decimal("0.8"), Decimal("1.5")
 LARGEST_EFFECT = Decimal("0.99")
 SHORTEST_CODE = 4
+LONGEST_REASON = 1000
 
 
-def as_measure(finding: Finding, verdict: Verdict) -> Measure | str:
+@dataclass(frozen=True)
+class Generalised:
+    title: str
+    description: str
+    measure: Measure
+
+
+def as_measure(finding: Finding, verdict: Verdict) -> Generalised | str:
     """The measure, or why there is none. It holds no words of the verdict, since models can search measures."""
     valuation, lines = finding.valuation, finding.lines
     additions = [change for change in finding.changes if isinstance(change, Addition)]
@@ -52,7 +61,13 @@ def as_measure(finding: Finding, verdict: Verdict) -> Measure | str:
         investment=_investment(additions[0], sum(amounts.values(), Decimal(0))) if additions else None,
         years=valuation.years if lines[0].timing == "annual" else None,
     )
-    return Measure(recipes=(recipe,), conditions=(say("confirm_elsewhere"),), title_nb=finding.heading.nb)
+    title, why = say("promoted", title=finding.heading), say("promoted_effect", share=percent(share))
+    if finding.origin != "analyser" and finding.reason.en:  # an analyser's reason is only that project's rates
+        why = say("reason_there", effect=why, reason=shorten(finding.reason.en, LONGEST_REASON))
+    measure = Measure(
+        recipes=(recipe,), conditions=(say("confirm_elsewhere"),), title_nb=title.nb, description_nb=why.nb
+    )
+    return Generalised(title.en, why.en, measure)
 
 
 def _investment(cost: Addition, amount: Decimal) -> Investment | None:

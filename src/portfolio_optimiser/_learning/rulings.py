@@ -86,13 +86,18 @@ def _ruled(finding: Finding, verdict: Verdict) -> Finding:
 
 
 def _ranked(finding: Finding, scored: Scored) -> Finding:
-    weights = [(score**2 if score >= SIMILAR else SAME_KIND_ONLY, verdict) for score, verdict in scored]
-    approved = sum(weight for weight, verdict in weights if verdict.decision != "rejected")
-    chance = (USUAL_APPROVAL + approved) / (1 + sum(weight for weight, _ in weights))
+    """Verdicts that share only the kind set the starting point, so that many of them cannot drown a like one."""
     similar = [pair for pair in scored if pair[0] >= SIMILAR]
+    of_the_kind = _chance(USUAL_APPROVAL, [(SAME_KIND_ONLY, verdict) for score, verdict in scored if score < SIMILAR])
+    chance = _chance(of_the_kind, [(score**2, verdict) for score, verdict in similar])
     similar.sort(key=lambda pair: (pair[1].decision != "rejected", -pair[0], pair[1].finding_id))
     rulings = tuple(_ruling(verdict, same_finding=False) for _, verdict in similar[:MOST_RULINGS])
     return finding.model_copy(update={"rulings": rulings, "rank_weight": round(chance / USUAL_APPROVAL, 6)})
+
+
+def _chance(before: float, weighted: Scored) -> float:
+    approved = sum(weight for weight, verdict in weighted if verdict.decision != "rejected")
+    return (before + approved) / (1 + sum(weight for weight, _ in weighted))
 
 
 def _estimated(finding: Finding, scored: Scored) -> Finding:

@@ -6,6 +6,7 @@ import sqlalchemy as sa
 
 from portfolio_optimiser._domain.errors import InputError
 from portfolio_optimiser._domain.finding import Finding
+from portfolio_optimiser._domain.project import Project
 from portfolio_optimiser._domain.result import Result
 from portfolio_optimiser._store.database import Database
 from portfolio_optimiser._store.records import parse
@@ -34,6 +35,13 @@ class ResultTable:
         with self.database.reading() as connection:
             rows = connection.execute(query.order_by(runs.c.state == "completed", runs.c.number))
             return {row.project_id: row.id for row in rows}
+
+    def projects(self) -> list[Project]:
+        """Each as it was last run with a result, in that order."""
+        last = sa.select(sa.func.max(runs.c.number)).where(runs.c.overview.is_not(None)).group_by(runs.c.project_id)
+        query = sa.select(runs.c.id, runs.c.project).where(runs.c.number.in_(last)).order_by(runs.c.number)
+        with self.database.reading() as connection:
+            return [parse(Project, row.project, f"project of run {row.id}") for row in connection.execute(query)]
 
     def findings(
         self, run_id: str, status: str | Collection[str] | None = None, offset: int = 0, limit: int | None = None

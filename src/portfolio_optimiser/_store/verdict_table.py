@@ -28,9 +28,12 @@ class VerdictTable:
         return True
 
     def verdict(self, verdict_id: str) -> Verdict:
-        for row in self._verdict_rows(verdicts.c.id == verdict_id):
-            return _verdict(row)
-        raise InputError(f"Verdict {verdict_id[:80]}", "there is no such verdict.", "Check its id.")
+        """A unique beginning of the id will do."""
+        rows = self._verdict_rows(verdicts.c.id.startswith(verdict_id, autoescape=True)) if verdict_id else []
+        if len(rows) == 1:
+            return _verdict(rows[0])
+        found = "several verdicts begin like that." if rows else "there is no such verdict."
+        raise InputError(f"Verdict {verdict_id[:80]}", found, "List them with portfolio-optimiser verdicts.")
 
     def verdict_mark(self) -> int:
         """Names the verdicts recorded so far."""

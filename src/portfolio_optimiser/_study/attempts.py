@@ -11,6 +11,7 @@ from portfolio_optimiser._domain.text import shorten
 from portfolio_optimiser._store import Frozen, Lease, LeaseLost, RunRecord, Store
 from portfolio_optimiser._study.inputs import Inputs, gather
 from portfolio_optimiser._study.method import Attempt, conduct
+from portfolio_optimiser._study.namesakes import verdicts_left_behind
 from portfolio_optimiser._study.notify import notify
 from portfolio_optimiser._study.outbox import publish
 from portfolio_optimiser._study.reviews import Ask, Reviewing
@@ -86,4 +87,5 @@ def _frozen_inputs(
         names = ", ".join(changed[:MOST_CHANGES_NAMED]) + (f" and {more} more" if more > 0 else "")
         fix = "Put back what it started with, or start a new run."
         raise InputError(f"Run {run.id}", f"these inputs have changed since it started: {names}.", fix)
-    return replace(inputs, warnings=(*inputs.warnings, *frozen.warnings))
+    left_behind = verdicts_left_behind(run.project, inputs.evidence.verdicts)
+    return replace(inputs, warnings=(*left_behind, *inputs.warnings, *frozen.warnings))

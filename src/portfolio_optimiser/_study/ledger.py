@@ -22,6 +22,7 @@ from portfolio_optimiser._domain.portfolio import (
 from portfolio_optimiser._domain.result import GoalOutlook, Result
 from portfolio_optimiser._domain.text import Catalogue, Text
 from portfolio_optimiser._store import Store
+from portfolio_optimiser._study.namesakes import distinct
 from portfolio_optimiser._study.savings import Saving, best_set, savings_of
 from portfolio_optimiser._valuation import Outlook, running_totals, simulate_total
 
@@ -43,14 +44,14 @@ class _Entry:
 
 def outlook(store: Store, portfolio: Portfolio | None) -> PortfolioOutlook:
     """With no portfolio, of every project in the store."""
-    latest = store.latest_runs()
-    names = {m.project.id: m.project.name for m in portfolio.members} if portfolio else dict.fromkeys(latest, "")
+    latest, verdicts = store.latest_runs(), defaultdict(list)
+    for verdict in store.verdicts():
+        verdicts[verdict.project].append(verdict)
+    projects = [member.project for member in portfolio.members] if portfolio else distinct(store.projects(), verdicts)
+    names = {project.id: project.name for project in projects}
     portfolio = portfolio or Portfolio(name="", members=())
     missing = [name for project, name in names.items() if project not in latest]
     notes = [say("no_result", project=name) for name in (*missing, *portfolio.unreadable)]
-    verdicts = defaultdict(list)
-    for verdict in store.verdicts():
-        verdicts[verdict.project].append(verdict)
     entries: dict[str, list[_Entry]] = defaultdict(list)
     for project in names:
         if project not in latest or (overview := store.overview(latest[project])) is None:

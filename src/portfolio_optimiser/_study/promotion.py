@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from portfolio_optimiser._domain.errors import InputError
-from portfolio_optimiser._domain.measure import Measure
 from portfolio_optimiser._domain.text import shorten
 from portfolio_optimiser._domain.verdict import Verdict
 from portfolio_optimiser._ingest import add_concepts
@@ -30,13 +29,12 @@ def promote(store: Store, verdict_id: str, bundle: Path) -> Promotion:
     record = verdict.model_dump(mode="json", exclude={"id", "rationale", "project"}, exclude_none=True)
     path = f"verdicts/{verdict.id}"
     concepts = {path: ({"type": "Verdict", "id": verdict.id, **signed, "verdict": record}, f"{verdict.rationale}\n")}
-    measure = as_measure(finding, verdict)
-    if not isinstance(measure, Measure):
-        return Promotion(path, None, measure, add_concepts(bundle, concepts))
-    reason = shorten(finding.reason.en, 2000) or title
-    recipe = measure.model_dump(mode="json", exclude_defaults=True)
-    measure_path = f"measures/{verdict.id}"
-    concepts[measure_path] = ({"type": "Measure", **signed, "description": reason, "measure": recipe}, f"{reason}\n")
+    general = as_measure(finding, verdict)
+    if isinstance(general, str):
+        return Promotion(path, None, general, add_concepts(bundle, concepts))
+    fields = {"type": "Measure", **signed, "title": general.title, "description": general.description}
+    recipe, measure_path = general.measure.model_dump(mode="json", exclude_defaults=True), f"measures/{verdict.id}"
+    concepts[measure_path] = (fields | {"measure": recipe}, f"{general.description}\n")
     return Promotion(path, measure_path, None, add_concepts(bundle, concepts))
 
 

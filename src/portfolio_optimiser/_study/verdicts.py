@@ -17,6 +17,7 @@ from portfolio_optimiser._store import Store
 MOST_FILES = 2000
 LARGEST_FILE = 64 * 2**10
 MOST_WARNINGS = 50
+SHORTEST_ID = 6
 CLOCK_SLACK = timedelta(days=1)
 
 
@@ -127,6 +128,9 @@ def _accept(store: Store, written: WrittenVerdict, path: Path, intake: Intake) -
 
 def _verdict(store: Store, written: WrittenVerdict, undated: datetime) -> Verdict:
     """The id follows from what was written, so reading it again adds nothing."""
+    if len(written.finding_id) < SHORTEST_ID:  # a finding's number in the report would pass for the start of an id
+        fix = f"Give at least {SHORTEST_ID} characters of the id that the report shows."
+        raise InputError(f"Run {written.run_id}", f"{written.finding_id!r} is not a finding's id.", fix)
     finding, overview = store.finding(written.run_id, written.finding_id), store.overview(written.run_id)
     assert overview is not None
     _require_a_fit(written, finding)

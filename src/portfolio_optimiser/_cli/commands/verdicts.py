@@ -13,7 +13,7 @@ from portfolio_optimiser._cli.output import ANSWER_IS_NO, show, show_json, show_
 @app.command()
 def verdict(
     run_id: Annotated[str, Argument(metavar="RUN_ID")],
-    finding_id: Annotated[str, Argument(metavar="FINDING_ID", help="Its id, or the start of it.")],
+    finding_id: Annotated[str, Argument(metavar="FINDING_ID", help="Its id, or at least its first 6 characters.")],
     decision: Annotated[str, Argument(metavar="DECISION", help="approved, rejected or approved_with_adjustment.")],
     rationale: Annotated[str, Option(metavar="TEXT", help="Why.")],
     reviewer: Annotated[str | None, Option(metavar="NAME", help="Who. [default: your user name]")] = None,
@@ -28,8 +28,9 @@ def verdict(
     from portfolio_optimiser._store import Store
     from portfolio_optimiser._study.verdicts import record_verdict
 
+    store = Store.open(Home.from_environment())
     recorded = record_verdict(
-        Store.open(Home.from_environment()),
+        store,
         run_id,
         finding_id,
         decision,
@@ -40,8 +41,11 @@ def verdict(
     )
     if as_json:
         show_json(recorded)
-    else:
-        show(f"Recorded verdict {recorded.id}: {recorded.decision}, by {recorded.reviewer}.")
+        return
+    finding = store.finding(run_id, recorded.finding_id)
+    show(f"Recorded verdict {recorded.id} on “{finding.title}”: {recorded.decision}, by {recorded.reviewer}.")
+    if finding.status == "question" and recorded.decision != "rejected":
+        show("A question is never counted. To count a saving, enter the change with `propose`.")
 
 
 @app.command()
