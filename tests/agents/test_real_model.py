@@ -12,7 +12,7 @@ URL = os.environ.get("TEST_MODEL_URL")
 
 @pytest.mark.skipif(not URL, reason="TEST_MODEL_URL is not set")
 def test_a_real_model_completes_a_run_and_gets_nothing_invalid_validated(job, reports, cli):
-    profile = job.profile(model=os.environ.get("TEST_MODEL", "small"), base_url=URL, max_output_tokens=300)
+    profile = job.profile(model=os.environ.get("TEST_MODEL", "small"), base_url=URL, max_output_tokens=600)
     mandate = job.mandate("Cheaper kerb than granite")
     run = job.command(None, "run", "project.toml", *profile, *mandate, "--concurrency", 1)
     print({name: (each["outcome"], each["reason"]) for name, each in run.outcomes.items()}, run.result["usage"])
