@@ -58,3 +58,13 @@ def test_a_column_for_both_code_and_description_describes(read):
 @pytest.mark.parametrize("amount", ["$1,250.00 *", "1,250.00**", "R 1 250.00", "R1,250.00", "NZ$1,250.00"])
 def test_an_amount_may_have_a_footnote_or_a_local_sign(read, amount):
     assert read(f"1;Hut;LS;;;{amount}").total == 1250
+
+
+@pytest.mark.parametrize("header", ["Text;Qty;Weeks;Rate", "Text;Qty phase 1;Qty phase 2;Rate"])
+def test_a_figure_left_out_of_the_product_is_reported(read, header):
+    assert "was not used" in warned(read("Cabin;2;20;85\nFence;100;20;3", header))
+
+
+def test_a_total_quantity_leaves_no_doubt_about_its_parts(read):
+    schedule = read("Kerb;7;5;12;10", "Text;Qty north;Qty south;Total qty;Rate")
+    assert (schedule.total, schedule.warnings) == (120, ())

@@ -79,3 +79,28 @@ def test_the_build_up_of_a_price_is_not_counted_again(read, rows):
 def test_an_amount_that_is_part_of_another_is_kept_outside(read):
     schedule = read("Energi;520\nherav strøm;310\nRenhold;265", PLAIN)
     assert (schedule.total, len(schedule.lines)) == (785, 3)
+
+
+@pytest.mark.parametrize("figures", [";;;{0}", "LS;1;{0};{0}"])
+def test_a_summary_may_stand_above_the_sections(read, figures):
+    summary = f"A;Earth;{figures.format(300)}\nB;Pipes;{figures.format(74)}\n;Total;;;;374\n"
+    assert amounts(read(summary + SECTIONS)) == [100, 200, 50, 24]
+
+
+def test_a_first_section_that_is_half_of_the_whole_is_no_summary(read):
+    schedule = read("A;Hut;;;;200\nB;Sign;;;;174\n;Sum;;;;374\n" + SECTIONS)
+    assert (schedule.total, schedule.warnings) == (748, ())
+
+
+@pytest.mark.parametrize("row", [";Sum grunnarbeid;m3;20;;300", ";Total building cost;m2;50;6;300"])
+def test_a_sum_may_have_a_quantity_and_a_unit(read, row):
+    assert amounts(read(EARTH + row)) == [100, 200]
+
+
+def test_a_chapter_may_state_its_cost_per_square_metre(read):
+    assert amounts(read(f"1;Earth;m2;50;6;300\n{EARTH}2;Pipes;m2;50;1.48;74\n{PIPES}")) == [100, 200, 50, 24]
+
+
+def test_a_markup_in_a_summary_above_the_sections_counts(read):
+    summary = "A;Earth;;;;300\nB;Pipes;;;;74\n;Subtotal;;;;374\n;Contingency;;;;26\n;Total;;;;400\n"
+    assert amounts(read(summary + SECTIONS)) == [26, 100, 200, 50, 24]

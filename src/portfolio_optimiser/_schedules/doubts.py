@@ -22,6 +22,7 @@ def check_table(table: Table, offer: Offer, reading: Reading, notes: Notes) -> N
     _check_headings(table, offer, reading, notes)
     _check_one_bid(table, offer, notes)
     _check_later_amounts(table, offer, reading, notes)
+    _check_other_factors(table, offer, reading, notes)
     sheet, header = table.sheet, table.header
     figures = [column for column in (offer.quantity, offer.price, offer.amount) if column is not None]
     for at in range(header.top) if len(figures) > 1 and table.is_first else ():
@@ -73,6 +74,21 @@ def _check_later_amounts(table: Table, offer: Offer, reading: Reading, notes: No
         filled = [row for row in rows if any(values_of(row[column]))]
         if 2 * len(filled) > len(rows) and any(row[column] != row[offer.amount] for row in filled):
             notes.say("later_amounts", title=title, column=letter(column), own=letter(offer.amount))
+
+
+def _check_other_factors(table: Table, offer: Offer, reading: Reading, notes: Notes) -> None:
+    """With no amounts to prove it, a second quantity or a number of weeks may belong in the product."""
+    if offer.amount is not None or offer.quantity is None or offer.price is None or "quantity" in reading.columns:
+        return
+    header = table.header
+    prices = {other.price for other in table.offers}
+    between = [column for column in table.unexplained if offer.quantity < column < offer.price and column not in prices]
+    others = [] if says("total", header.titles[offer.quantity]) else header.columns("quantity")
+    rows = table.sheet.rows[header.start : min(table.end, header.start + ROWS_COMPARED)]
+    for column in {*between, *others} - {other.quantity for other in (offer, *table.offers)}:
+        if any(any(values_of(row[column])) and row[column] != row[offer.quantity] for row in rows):
+            own = {"quantity": letter(offer.quantity), "price": letter(offer.price)}
+            notes.say("unused_factor", column=letter(column), title=header.titles[column], **own)
 
 
 def _check_one_bid(table: Table, offer: Offer, notes: Notes) -> None:
@@ -130,7 +146,9 @@ def check_unvouched(table: Table, offer: Offer, lines: list[Entry], notes: Notes
     column = offer.column if offer.amount is None else offer.amount
     counted = [line for line in lines if line.amount and line.in_total]
     blank = [line for line in counted if line.is_computed and line.quantity is not None]
-    for line in blank if 2 * len(blank) < len(counted) else ():
+    for line in (
+        blank if blank and any(line.price and not (line.is_computed or line.is_lump) for line in counted) else ()
+    ):
         notes.add("blank_amount", table.sheet.cell(line.row, column))
     lumps = [line for line in counted if not line.quantity or line.quantity == 1]
     is_numbered = bool(lumps) and 2 * sum(bool(line.code and line.unit) for line in counted) > len(counted)

@@ -10,7 +10,14 @@ from portfolio_optimiser._domain.units import unit_of
 from portfolio_optimiser._schedules import words
 from portfolio_optimiser._schedules.amounts import Amounts
 from portfolio_optimiser._schedules.cells import ONE, Basis, basis_of, figure_in
-from portfolio_optimiser._schedules.labels import Entry, is_only_sum_words, kind_of, may_be_labelled, role_of
+from portfolio_optimiser._schedules.labels import (
+    Entry,
+    is_only_sum_words,
+    is_worded_as_sum,
+    kind_of,
+    may_be_labelled,
+    role_of,
+)
 from portfolio_optimiser._schedules.layout import Table, body_of
 from portfolio_optimiser._schedules.notes import Notes
 from portfolio_optimiser._schedules.numbers import Mark, number_in, numbers_in, readings, values_of
@@ -99,6 +106,7 @@ class EntryReader:
             entry.unit = basis.unit
         if parts := [part for column in offer.parts if (part := number_in(row[column], self._mark)) is not None]:
             entry.price = sum(parts, Decimal(0))
+        entry.is_sum_worded = is_worded_as_sum(label)
         entry.kind = kind_of(entry, label, basis, "unit" in self._table.columns)
         if entry.kind in ("total", "vat", "gross"):
             entry.description = label

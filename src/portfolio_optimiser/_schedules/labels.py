@@ -35,6 +35,7 @@ class Entry:
     """Its amount is merged with that of a row above."""
     is_computed: bool = False
     """The file left the amount blank."""
+    is_sum_worded: bool = False
 
     @property
     def is_lump(self) -> bool:
@@ -67,7 +68,7 @@ def is_worded_as_sum(label: str) -> bool:
 
 def kind_of(entry: Entry, label: str, basis: Basis, has_units: bool) -> Kind:
     quantity, price, amount = entry.quantity, entry.price, entry.amount
-    is_total = is_worded_as_sum(label)
+    is_total = entry.is_sum_worded
     is_measured = bool(entry.unit) and (basis.is_lump or quantity is not None) and entry.unit != "%"
     nothing_else = is_only_sum_words(label)
     if words.says("vat", label) and (

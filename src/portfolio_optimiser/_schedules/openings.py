@@ -52,7 +52,7 @@ def _ends_group(entry: Entry, below: Entry) -> bool:
 
 def _could_open(entry: Entry, below: Entry, first_line: int) -> bool:
     if entry.kind == "line":  # A chapter may be written as one lump sum, with its parts below.
-        is_whole = entry.quantity in _WHOLE or (entry.price is None and _is_above(entry, below))
+        is_whole = entry.quantity in _WHOLE or (len(below.code) > len(entry.code) + 1 and _is_above(entry, below))
         return is_whole and bool(entry.amount) and _is_parent(entry.code, below.code)
     return bool(entry.amount) and (entry.kind == "bare" or (entry.kind == "total" and entry.row < first_line))
 
@@ -63,8 +63,9 @@ def _matched(entry: Entry, below: Entry, tally: Tally) -> Opening | None:
     is_sure = entry.kind == "total" or not entry.description or (entry.kind == "bare" and _is_above(entry, below))
     is_likely = is_sure or _is_parent(entry.code, below.code)
     run = tally.matching(entry.amount or ZERO) if is_likely or stands_apart(entry, tally.all) else None
-    if run and run.lines == 1 and entry.kind == "line" and entry.quantity and not _is_above(entry, below):
-        return None  # 1.1 and 1.10 may be two like items.
+    if run and run.lines == 1 and entry.kind == "line" and entry.quantity:
+        is_chapter = entry.quantity == 1 and _is_above(entry, below)
+        return Opening(entry, is_sure) if is_chapter else None  # 1.1 and 1.10 may be two like items.
     return Opening(entry, is_sure) if run and (is_likely or stands_apart(entry, run)) else None
 
 

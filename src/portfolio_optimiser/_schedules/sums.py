@@ -10,7 +10,7 @@ from portfolio_optimiser._schedules.labels import Entry
 from portfolio_optimiser._schedules.notes import Notes
 from portfolio_optimiser._schedules.omissions import left_out, subtracted
 from portfolio_optimiser._schedules.openings import opening_sums
-from portfolio_optimiser._schedules.summaries import restated, sums_up
+from portfolio_optimiser._schedules.summaries import restated, summary_on_top, sums_up
 from portfolio_optimiser._schedules.tally import ZERO, Run, Tally, agrees, stands_apart, total_of
 
 MOST_WITH_VAT = Decimal("1.3")
@@ -43,6 +43,11 @@ class Sums:
 
     def settle(self) -> None:
         """Afterwards every entry is a line, words or a sum."""
+        rows, their_sums = summary_on_top(self._entries)
+        for row in rows:
+            self._guess(row)
+        for row in their_sums:
+            row.kind = "sum"
         for part in build_ups(self._entries):
             self._guess(part, "build_up")
         for opening, is_sure, counted in opening_sums(self._entries):
@@ -57,7 +62,7 @@ class Sums:
         for head in group_heads(self._entries):
             self._opening.add(head.row)
             self._guess(head)
-        has_sums = any(entry.kind not in ("line", "words") for entry in self._entries)
+        has_sums = any(entry.kind not in ("line", "words") or entry.is_sum_worded for entry in self._entries)
         if has_sums or any(entry.is_lump for entry in self._entries[-5:]):
             self._walk()
         for _, (entry, warning) in sorted(self._guessed.items()):
@@ -86,7 +91,7 @@ class Sums:
         self._final = next((entry.row for entry in totals), -1)
         section = ""
         for index, entry in enumerate(self._entries):
-            if not entry.quantity or entry.quantity == 1:
+            if not entry.quantity or entry.quantity == 1 or entry.is_sum_worded:
                 self._look_closer(entry, index)
             if entry.kind == "total" and self._is_line_after_all(entry):
                 entry.kind = "bare"
@@ -112,17 +117,17 @@ class Sums:
         self._close()
 
     def _look_closer(self, entry: Entry, index: int) -> None:
-        """An amount with no quantity to speak of may be a sum, whatever its words."""
-        if not entry.is_lump:
-            return
-        if index and not self._entries[index - 1].is_lump:
+        """A lump sum may be a sum whatever its words, and so may a measured line that is worded as one."""
+        if entry.is_lump and index and not self._entries[index - 1].is_lump:
             for row in restated(self._entries, index, self._tally, self._known):
                 self._guess(row, "" if row.amount in self._known else "by_arithmetic")
+        if entry.kind not in ("line", "bare"):
+            return
         if entry.kind == "bare" and self._vat and self._is_gross(entry.amount or ZERO):
             entry.kind = "gross"
         elif entry.kind == "bare" and not (entry.code or entry.description or entry.section):
             entry.kind = "total"
-        elif entry.is_lump and sums_up(entry, self._tally):
+        elif sums_up(entry, self._tally):
             self._guess(entry)
             entry.kind = "total"
         elif entry.kind == "bare" and words.opens_with("of_which", entry.description):
