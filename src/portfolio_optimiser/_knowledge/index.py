@@ -25,7 +25,7 @@ PADDING, TITLE_PADDING = 15, 2
 """Filler terms in each document. tantivy's BM25 has no setting for length, and favours fragments too much."""
 COMMON_PIECE = 0.15
 """A piece of a word that is in more of the passages than this takes time and tells nothing."""
-DEEPEST = 12
+DEEPEST = 20
 PIECES_A_WORD = 6
 WRITER_MEMORY = 60_000_000
 FIELDS = ("words", "pairs", "grams")

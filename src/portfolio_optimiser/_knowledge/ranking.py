@@ -20,7 +20,7 @@ COMPOUND_SCALE = 0.4
 """A word also counts through its pieces there, so this puts its score on the scale of other languages."""
 FURTHER_PASSAGES = 1.5
 """How much a concept gains from matching in more than one place."""
-TITLE, OUTLINE = 0.5, 0.2
+TITLE, OUTLINE = 0.5, 0.25
 UNRANKED = 0.8
 SHORT_QUERY, LONG_QUERY = 6, 10
 """A few words name a subject, which titles answer. A long question asks for a passage."""
