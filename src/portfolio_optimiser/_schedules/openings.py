@@ -5,11 +5,11 @@ from decimal import Decimal
 from itertools import pairwise
 from typing import NamedTuple
 
+from portfolio_optimiser._schedules.cells import ONE
 from portfolio_optimiser._schedules.labels import Entry
 from portfolio_optimiser._schedules.tally import ZERO, Tally, stands_apart
 
 MOST_CHILDREN = 5_000
-_WHOLE = (None, Decimal(1))
 
 
 class Opening(NamedTuple):
@@ -52,8 +52,9 @@ def _ends_group(entry: Entry, below: Entry) -> bool:
 
 def _could_open(entry: Entry, below: Entry, first_line: int) -> bool:
     if entry.kind == "line":  # A chapter may be written as one lump sum, with its parts below.
-        is_whole = entry.quantity in _WHOLE or (len(below.code) > len(entry.code) + 1 and _is_above(entry, below))
-        return is_whole and bool(entry.amount) and _is_parent(entry.code, below.code)
+        if entry.quantity is not None and entry.quantity != ONE:
+            return len(below.code) > len(entry.code) + 1 and bool(entry.amount) and _is_above(entry, below)
+        return bool(entry.amount) and _is_parent(entry.code, below.code)
     return bool(entry.amount) and (entry.kind == "bare" or (entry.kind == "total" and entry.row < first_line))
 
 
