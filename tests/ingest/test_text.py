@@ -74,7 +74,8 @@ def test_markdown_reads_alike_however_it_was_saved(take, encoding):
 
 def test_awkward_titles_survive_and_conform(take, cli, tmp_path):
     assert {"@risk: rør", "A\\B", "Index"} <= set(take("a.md", "# @risk: rør\nx\n# A\\B\ny\n# Index\nz"))
-    assert cli("bundle", "check", tmp_path / "bundle", "--json").json == {"concepts": 4, "problems": []}
+    checked = cli("bundle", "check", tmp_path / "bundle", "--json").json
+    assert (checked["concepts"], checked["problems"]) == (4, [])
 
 
 def test_a_real_specification_gives_each_clause_under_its_section(data, tmp_path):

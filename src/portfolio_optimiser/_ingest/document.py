@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+from portfolio_optimiser._ingest.remarks import Remark
+
 MOST_PAGES_LISTED = 30
 
 
@@ -29,7 +31,7 @@ class Block:
 class Document:
     blocks: Sequence[Block]
     title: str = ""
-    warnings: Sequence[str] = ()
+    warnings: Sequence[Remark] = ()
     fields: dict[str, object] = field(default_factory=dict)
     """The source's own frontmatter."""
 

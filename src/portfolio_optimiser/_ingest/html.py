@@ -12,6 +12,7 @@ from portfolio_optimiser._ingest import limits
 from portfolio_optimiser._ingest.characters import decode, raised
 from portfolio_optimiser._ingest.document import Block, Document, table
 from portfolio_optimiser._ingest.numbers import is_requirement
+from portfolio_optimiser._ingest.remarks import Remark
 
 _UNREAD = {"head", "script", "style", "nav", "template", "svg"}
 _BLOCKS = re.compile(
@@ -28,7 +29,7 @@ def read_html(raw: bytes, place: str) -> Document:
         raise InputError(place, "is nested too deeply, or holds a part too large to read.", "Save it as PDF.")
     if root is None:
         return Document([])
-    pictures = ["what its pictures show was not read."] if root.find(".//img") is not None else []
+    pictures = [Remark("what the pictures show was not read.")] if root.find(".//img") is not None else []
     return Document(list(_blocks(root)), " ".join((root.findtext("head/title") or "").split()), pictures)
 
 

@@ -15,6 +15,7 @@ from portfolio_optimiser._domain.files import read_bytes, read_record
 from portfolio_optimiser._ingest import limits
 from portfolio_optimiser._ingest.database import query_rows
 from portfolio_optimiser._ingest.document import Block, Document
+from portfolio_optimiser._ingest.remarks import Remark
 from portfolio_optimiser._ingest.sources import Source
 from portfolio_optimiser._ingest.tables import Row, bounded, csv_rows, header_at, in_parts
 
@@ -63,7 +64,7 @@ def _read(table: Table, folder: Path, place: str) -> Document:
         raise InputError(
             place, f"the environment variable {table.url_env} is not set.", "Set it to the database's address."
         )
-    warnings = [] if len(rows) > 1 else ["has no rows."]
+    warnings = [] if len(rows) > 1 else [Remark("there are no rows.")]
     if len(rows) > 1 and (table.code_column or table.title_column):
         return Document(list(_row_by_row(table, rows, place)), table.name)
     return Document(list(in_parts(rows)), table.name, warnings)

@@ -19,6 +19,7 @@ from portfolio_optimiser._ingest.document import Block, Document, name_pages, ta
 from portfolio_optimiser._ingest.margins import running_lines
 from portfolio_optimiser._ingest.pdf_columns import aligned_tables
 from portfolio_optimiser._ingest.pdf_pages import MOST_PATHS, Word, lines_of, ruled_tables, survey
+from portfolio_optimiser._ingest.remarks import Remark
 from portfolio_optimiser._ingest.words import WORDS
 
 MARGIN = 0.14
@@ -60,9 +61,9 @@ def read_pdf(data: bytes, place: str) -> Document:
     pictured = [page.number for page in pages if page.pictures > LARGE_PICTURE and page.number not in bare]
     warnings = []
     if bare:
-        warnings.append(f"no text on {name_pages(bare)} (scanned or blank). Run OCR on the file to include a scan.")
+        warnings.append(Remark("no text on {} (scanned or blank). Run OCR to include a scan.", name_pages(bare)))
     if pictured:
-        warnings.append(f"what the pictures on {name_pages(pictured)} show was not read.")
+        warnings.append(Remark("what the pictures on {} show was not read.", name_pages(pictured)))
     return Document(list(_mend_words(blocks)), title, warnings)
 
 

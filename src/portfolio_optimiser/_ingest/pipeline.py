@@ -17,6 +17,7 @@ from portfolio_optimiser._ingest.characters import UNREADABLE, tidy
 from portfolio_optimiser._ingest.concepts import folder_files, link, listed_as, slug, unused
 from portfolio_optimiser._ingest.outline import Clause, outline
 from portfolio_optimiser._ingest.register import Entry, Register, plan_changes
+from portfolio_optimiser._ingest.remarks import Remark, gathered
 from portfolio_optimiser._ingest.sources import FORMATS, MANIFESTS, OverLimit, Source, files_in, sources_in
 
 ROOT_INDEX = '---\nokf_version: "0.2"\n---\n\n# Documents\n\n'
@@ -121,7 +122,7 @@ def _read_all(
     """The documents by their address, the addresses that could not be read, and warnings."""
     read: dict[str, _Read] = {}
     failed: list[str] = []
-    warnings: list[str] = []
+    remarks: list[tuple[str, Remark]] = []
     concepts = 0
     for path in paths:
         progress(f"Reading {path.name}")
@@ -129,16 +130,17 @@ def _read_all(
             if count % 25 == 0:
                 progress(f"Reading {path.name}: file {count}")
             try:
-                read[source.resource] = _read_one(source, warnings)
+                read[source.resource] = _read_one(source, remarks)
             except InputError as error:
                 named = source.resource == path.as_uri() or path.suffix.lower() in MANIFESTS
                 if named or isinstance(error, OverLimit):
                     raise
                 failed.append(source.resource)
-                warnings.append(f"{error.place}: {error.found} It was left out. {error.fix}")
+                remarks.append((error.place, Remark(f"{error.found} It was left out. {error.fix}".rstrip())))
                 continue
             if (concepts := concepts + len(read[source.resource].clauses)) > limits.MOST_CONCEPTS:
                 raise InputError(path, f"gives over {limits.MOST_CONCEPTS:,} concepts.", "Make several bundles.")
+    warnings = gathered(remarks)
     if linked := sum({"type", "parent"} <= document.fields.keys() for document in read.values()):
         found = f"{linked:,} files are concepts of a bundle already, and lose their parents when they are ingested."
         warnings.insert(0, f"{found} Give their folder to `run` or `search` with --bundle-dir instead.")
@@ -147,17 +149,19 @@ def _read_all(
     return read, failed, warnings
 
 
-def _read_one(source: Source, warnings: list[str]) -> _Read:
+def _read_one(source: Source, remarks: list[tuple[str, Remark]]) -> _Read:
     document = source.read()
     name = tidy(source.name)
     clauses = outline(document, PurePosixPath(name).stem)
     if not clauses:
         raise InputError(
-            source.place, "holds no text.", " ".join(document.warnings) or "Check that it is the right file."
+            source.place, "holds no text.", " ".join(map(str, document.warnings)) or "Check that it is the right file."
         )
-    warnings += [f"{source.place}: {warning}" for warning in document.warnings]
+    remarks += [(source.place, warning) for warning in document.warnings]
     if lost := sum(block.text.count(UNREADABLE) for one in clauses for block in (one.heading, *one.blocks)):
-        warnings.append(f"{source.place}: {lost:,} characters could not be read, and stand as {UNREADABLE}.")
+        remarks.append(
+            (source.place, Remark(f"characters that could not be read stand as {UNREADABLE} ({{}} in all).", lost))
+        )
     return _Read(name, clauses, document.fields)
 
 

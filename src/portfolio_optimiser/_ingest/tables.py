@@ -15,6 +15,7 @@ from portfolio_optimiser._domain.errors import InputError
 from portfolio_optimiser._ingest import limits
 from portfolio_optimiser._ingest.characters import decode
 from portfolio_optimiser._ingest.document import Block, Document, table
+from portfolio_optimiser._ingest.remarks import Remark
 from portfolio_optimiser._ingest.sources import check_package, open_zip
 
 ROWS_IN_A_PART = 50
@@ -41,7 +42,7 @@ def read_workbook(raw: bytes, place: str) -> Document:
                 _check_extent(xml := archive.read(name), place)
                 blank += len(_NO_VALUE.findall(xml))
         if blank:
-            warnings.append(f"{blank:,} formulas have an error or no saved value, and stand as empty cells.")
+            warnings.append(Remark("formulas with an error or no saved value stand as empty cells ({} in all).", blank))
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
         for name in book.sheet_names:

@@ -9,6 +9,7 @@ from portfolio_optimiser._ingest.characters import decode, spell_glyphs
 from portfolio_optimiser._ingest.document import Block, Document, table
 from portfolio_optimiser._ingest.margins import PAGE_LABEL, running_lines, split_at_guides, without_line_numbers
 from portfolio_optimiser._ingest.numbers import read_number
+from portfolio_optimiser._ingest.remarks import Remark
 
 _GAP = re.compile(r" {2,}")
 _BEFORE_HEADING = re.compile(r"(?<=[^\s.])( {2,}|\. +)(?=\d+(?:\.\d+)+ +“?[A-Z][a-z/A-Z-])|(?<=[.:)]) {3,}(?=[A-Z(])")
@@ -28,8 +29,8 @@ def read_text(raw: bytes, place: str) -> Document:
     blocks = [
         replace(block, page=number) for number, page in zip(numbers, texts, strict=True) for block in _blocks(page)
     ]
-    warning = f"{spelled} words or numbers were glyph numbers and have been spelled out. Check any that you cite."
-    return Document(blocks, warnings=[warning] if spelled else [])
+    warning = "glyph numbers have been spelled out as words or numbers ({} in all). Check any that you cite."
+    return Document(blocks, warnings=[Remark(warning, spelled)] if spelled else [])
 
 
 def _pages(text: str) -> list[tuple[int | None, str]]:

@@ -15,6 +15,7 @@ from portfolio_optimiser._ingest import limits
 from portfolio_optimiser._ingest.characters import UNREADABLE, raised
 from portfolio_optimiser._ingest.document import Block, Document, table
 from portfolio_optimiser._ingest.numbers import is_requirement
+from portfolio_optimiser._ingest.remarks import Remark
 from portfolio_optimiser._ingest.sources import ZIP_ERRORS, check_package
 from portfolio_optimiser._ingest.word_numbering import Styles, W, setting
 
@@ -39,9 +40,9 @@ def read_word(raw: bytes, place: str) -> Document:
         raise InputError(place, "is damaged, or is not a Word document.", "Save it again as DOCX.") from error
     warnings = []
     if _holds(body, f"{W}ins", f"{W}del"):
-        warnings.append("has tracked changes. It was read as if they were all accepted.")
+        warnings.append(Remark("tracked changes were read as if they were all accepted."))
     if _holds(body, "{*}blip", "{*}chart", f"{W}object", f"{W}altChunk"):
-        warnings.append("what its pictures and embedded files show was not read.")
+        warnings.append(Remark("what pictures and embedded files show was not read."))
     return Document(blocks, warnings=warnings)
 
 

@@ -57,7 +57,7 @@ def gather(
     with project.schedule.open("rb") as file:
         hashes = {str(project.schedule): hashlib.file_digest(file, "sha256").hexdigest()}
     hashes |= _knowledge_hashes(project, library, now, shelf) | book.hashes
-    said = (*schedule.warnings, *warnings, *library.warnings, *book.warnings, *prices.warnings)
+    said = (*schedule.warnings, *book.warnings, *prices.warnings, *warnings, *library.warnings)
     return Inputs(evidence, hashes, tuple(dict.fromkeys(said)), _general_conditions(project, library))
 
 

@@ -1,0 +1,38 @@
+import json
+
+from portfolio_optimiser._ingest import ingest
+from portfolio_optimiser._ingest.remarks import Remark, gathered
+
+
+def test_like_warnings_are_one_that_names_each_document_with_its_count(tmp_path):
+    (docs := tmp_path / "docs").mkdir()
+    (docs / "201.txt").write_text("Fill \ufffd is sand.", encoding="utf-8")
+    (docs / "202.txt").write_text("Base \ufffd is \ufffd stone.", encoding="utf-8")
+    (warning,) = ingest([docs], tmp_path / "bundle").warnings
+    assert warning.startswith("2 documents: characters that could not be read stand as \ufffd (3 in all).")
+    assert warning.endswith(f"They are {docs / '201.txt'} (1), 202.txt (2).")
+
+
+def test_gathering_keeps_each_documents_pages_and_leaves_a_lone_warning_as_it_is():
+    said = [("a.pdf", Remark("no text on {}.", "page 4")), ("b.pdf", Remark("no text on {}.", "pages 1, 2"))]
+    assert gathered([*said, ("c.txt", Remark("has {} in it."))]) == [
+        "2 documents: no text on some pages. They are a.pdf (page 4), b.pdf (pages 1, 2).",
+        "c.txt: has {} in it.",
+    ]
+
+
+def test_pictures_in_several_web_pages_are_reported_once(tmp_path):
+    for name in "ab":
+        (tmp_path / f"{name}.html").write_text("<p>Fill is sand.</p><img src='fill.png'>")
+    (warning,) = ingest([tmp_path / "a.html", tmp_path / "b.html"], tmp_path / "bundle").warnings
+    assert warning.startswith("2 documents: what the pictures show was not read.")
+
+
+def test_a_run_warns_of_its_prices_before_its_documents(cli, tmp_path):
+    (tmp_path / "docs").mkdir()
+    (tmp_path / "docs/a.txt").write_text("Fill \ufffd is sand.", encoding="utf-8")
+    (tmp_path / "bid.csv").write_text("Code,Description,Unit,Quantity,Unit price\nA1,Kerb,m,10,500\n")
+    (tmp_path / "old.csv").write_text("Code,Description,Unit,Unit price,Date\nA1,Kerb,m,450,2015-01-01\n")
+    cli("run", "bid.csv", "--docs-dir", "docs", "--reference-prices", "old.csv", "--run-id", "r")
+    *earlier, last = json.loads((tmp_path / "outbox/r/result.json").read_bytes())["warnings"]
+    assert "a.txt" in last and any("reference price" in warning for warning in earlier)
