@@ -251,3 +251,26 @@ def test_hostile_text_cannot_steer_the_terminal_or_forge_a_line(capsys):
     shown = "".join(capsys.readouterr())
     assert not re.search("[\x1b\x9b\u202e\r]", shown)
     assert "[red]" in shown and "\nReport: elsewhere" not in shown
+
+
+def test_many_hashes_are_folded_away_behind_the_schedules():
+    stamp = studies.result().provenance.model_copy(update={"inputs": {f"{n}.txt": "ab" * 32 for n in range(149)}})
+    page = html.fromstring(run_report(studies.result(provenance=stamp)))
+    (folded,) = page.xpath("//details[not(@open)]")
+    assert "148 more inputs" in folded.text_content() and len(folded.xpath("div")) == 148
+
+
+@pytest.mark.parametrize(("resource", "quoted"), [("", False), ("https://example.org/trial.pdf", True)])
+def test_a_measure_is_not_quoted_as_its_own_source_unless_it_names_one(resource, quoted):
+    finding = studies.findings()[2]
+    own = Citation(concept="led", bundle="measures", title=finding.title, quote=finding.reason.en, resource=resource)
+    made = finding.model_copy(update={"origin": "analyser", "kind": "measure:led", "citations": (own,)})
+    assert ("<figure" in finding_sources(made, "nb")) == quoted
+
+
+def test_past_twelve_projects_with_no_currency_get_a_row_each():
+    whole = studies.outlook()
+    alone = whole.ledgers[0].model_copy(update={"currency": ""})
+    shown = text_of(portfolio_report(whole.model_copy(update={"ledgers": (alone,) * 14}), "en"))
+    assert shown.count("County road, with no stated currency") == 12
+    assert shown.partition("More projects, not added up")[2].count("County road") == 2

@@ -154,3 +154,11 @@ def test_a_file_that_unpacks_past_the_limit_is_refused_unread(tmp_path, monkeypa
         archive.writestr("xl/media/blank", bytes(10**6))
     with pytest.raises(InputError, match="unpacks to"):
         read_workbook(path)
+
+
+def test_a_row_that_nobody_signs_is_named(tmp_path):
+    unsigned = [None if cell == "QA" else cell for cell in row(finding="f2")]
+    path = saved(tmp_path, HEADINGS, row(), unsigned)
+    verdicts, (warning,) = read_workbook(path, reviewer="")
+    assert len(verdicts) == 1 and 'row 3: nothing stands under "Reviewer"' in warning
+    assert [verdict.reviewer for verdict in read_workbook(path, reviewer="Ola")[0]] == ["QA", "Ola"]

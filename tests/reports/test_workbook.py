@@ -4,6 +4,7 @@ from io import BytesIO
 import pytest
 from openpyxl import load_workbook
 
+from portfolio_optimiser._domain.finding import Range
 from portfolio_optimiser._domain.result import Totals
 from portfolio_optimiser._reports import workbook
 from tests.reports import studies
@@ -21,6 +22,31 @@ def rows(sheet):
 
 def summary(book):
     return {row[0]: row[1:] for row in book.worksheets[0].iter_rows(values_only=True)}
+
+
+def adjusted(number, amount):
+    """The findings, with an expert's amount on one of them."""
+    found = list(studies.findings())
+    ruling = found[1].rulings[0].model_copy(update={"decision": "approved_with_adjustment"})
+    found[number - 1] = found[number - 1].model_copy(update={"rulings": (ruling,), "saving": Range(mean=amount)})
+    return found
+
+
+def test_the_revised_schedule_follows_an_adjusted_verdict():
+    book = opened(findings=adjusted(1, 100_000))
+    last = rows(book["Revised schedule"])[-1]
+    assert (last["Description"].value, last["New amount"].value) == ("Adjustment of finding 1 after verdicts", 220_000)
+    assert summary(book)["Validated savings"][1] == 100_000 + 50_000 + 150_300 - 3006  # less redesign
+    assert summary(book)["With validated changes"][0] == 4_168_600 - 100_000 - 50_000 - 150_300
+
+
+def test_an_adjusted_present_value_moves_an_annual_line_by_one_years_share():
+    lighting = studies.findings()[2].valuation
+    book = opened(findings=adjusted(3, lighting.nominal - 100_000))
+    assert rows(book["Findings"])[2]["Saving by the arithmetic"].value == pytest.approx(float(lighting.nominal) - 1e5)
+    assert rows(book["Revised schedule"])[-1]["New amount"].value == pytest.approx(
+        1e5 / float(lighting.lines[0].factor)
+    )
 
 
 def test_the_arithmetic_comes_to_each_findings_valuation():
@@ -86,6 +112,7 @@ def recalculated(libreoffice, tmp_path_factory):
     """Saving with openpyxl drops the cached values, so what comes back is LibreOffice's own work."""
     books = {"en": opened(values=False), "nb": opened("nb", values=False)}
     books |= {"edited": opened(values=False), "sorted": opened(values=False)}
+    books["adjusted"] = opened(values=False, findings=adjusted(1, 100_000))
     rows(books["edited"]["Arithmetic"])[0]["New rate"].value = 350
     rows(books["edited"]["Findings"])[1]["Counted"].value = "No"
     for sheet in books["sorted"].worksheets[1:]:
@@ -116,6 +143,12 @@ def test_a_changed_rate_and_a_dropped_finding_reach_the_totals(recalculated):
     assert after["Validated savings"][:2] == pytest.approx((2, before["Validated savings"][1] - lost))
     assert Decimal(after["With validated changes"][0]) == before["With validated changes"][0] + lost
     assert rows(recalculated["edited"]["Revised schedule"])[0]["New rate"].value == 350
+
+
+def test_a_spreadsheet_calculates_the_adjustment_too(recalculated):
+    cached = summary(opened(findings=adjusted(1, 100_000)))
+    for label in ("Validated savings", "With validated changes"):
+        assert summary(recalculated["adjusted"])[label] == pytest.approx(cached[label])
 
 
 def test_sorting_the_sheets_changes_no_total(recalculated):

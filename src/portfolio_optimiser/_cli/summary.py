@@ -7,7 +7,7 @@ from portfolio_optimiser._cli.output import show, show_table, warn
 from portfolio_optimiser._domain.finding import Finding, Range
 from portfolio_optimiser._domain.result import Result
 from portfolio_optimiser._domain.text import shorten
-from portfolio_optimiser._reports import Words, rounded
+from portfolio_optimiser._reports import Words, caveats, rounded
 
 MOST_FINDINGS = 12
 MOST_WARNINGS = 10
@@ -67,6 +67,8 @@ def _show_totals(result: Result, say: Words) -> None:
         target = say("goal_of", target=say.money(goal.target, currency))
         chances = say("goal_chances", firm=say.chance(goal.chance), hoped=say.chance(goal.chance_with_conditional))
         show(f"{target}. {chances}")
+    for caveat in caveats.of_run(result, say):
+        show(caveat)
     statuses = Counter(finding.status for finding in result.findings)
     show(say("tally", questions=statuses["question"], rejected=statuses["rejected"]))
     if (usage := result.usage).requests:

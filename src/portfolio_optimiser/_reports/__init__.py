@@ -1,5 +1,7 @@
 """What people read: the HTML reports, the parts of them that the review app shares, and the workbook."""
 
+from portfolio_optimiser._reports import caveats
+from portfolio_optimiser._reports.numbering import numbers_of
 from portfolio_optimiser._reports.pages import (
     STYLESHEET,
     finding_arithmetic,
@@ -16,8 +18,10 @@ from portfolio_optimiser._reports.wording import Words, rounded
 __all__ = [
     "STYLESHEET",
     "Words",
+    "caveats",
     "finding_arithmetic",
     "finding_sources",
+    "numbers_of",
     "portfolio_body",
     "portfolio_report",
     "read_workbook",

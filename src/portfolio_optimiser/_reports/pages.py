@@ -11,14 +11,14 @@ from portfolio_optimiser._domain.finding import Finding
 from portfolio_optimiser._domain.portfolio import PortfolioOutlook
 from portfolio_optimiser._domain.result import Result
 from portfolio_optimiser._domain.text import Language
-from portfolio_optimiser._reports import arithmetic, charts, sources
+from portfolio_optimiser._reports import arithmetic, caveats, charts, sources
 from portfolio_optimiser._reports.numbering import numbers_of
 from portfolio_optimiser._reports.wording import Words, legible, rounded
 
 TEMPLATES = Path(__file__).with_name("templates")
 STYLESHEET = (TEMPLATES / "style.css").read_text(encoding="utf-8")
 
-LIMITS = {"charted": 12, "detailed": 150, "listed": 1000, "lines": 40}
+LIMITS = {"charted": 12, "detailed": 150, "listed": 1000, "lines": 40, "inputs": 5, "ledgers": 12}
 """How many of each a page shows. It says what it leaves out, and the workbook holds the rest."""
 
 
@@ -31,7 +31,7 @@ def portfolio_report(outlook: PortfolioOutlook, language: Language) -> str:
 
 
 def run_summary(result: Result, language: Language) -> Markup:
-    """The totals, the goal and the categories. It needs no findings."""
+    """The totals, their caveats, the goal and the categories."""
     return _fragment("summary.html", "summary", language, result)
 
 
@@ -67,7 +67,7 @@ def _environment(language: Language) -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    shared: dict[str, Any] = {"arithmetic": arithmetic, "charts": charts, "sources": sources, "most": LIMITS}
-    environment.globals.update(shared, say=Words(language))
+    shared: dict[str, Any] = {"arithmetic": arithmetic, "caveats": caveats, "charts": charts, "sources": sources}
+    environment.globals.update(shared, most=LIMITS, say=Words(language))
     environment.filters["rounded"] = rounded
     return environment

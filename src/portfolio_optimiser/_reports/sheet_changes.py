@@ -1,13 +1,16 @@
-"""The sheet of arithmetic: one row for each line that a finding changes, and each amount that it adds."""
+"""The sheet of arithmetic: one row for each line that a finding changes, amount that it adds, and adjustment."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import chain, count
+from typing import cast
 
 from portfolio_optimiser._domain.finding import Finding, LineEffect
 from portfolio_optimiser._domain.proposal import Addition, Change, Correction
 from portfolio_optimiser._domain.result import Result
 from portfolio_optimiser._domain.schedule import Line
+from portfolio_optimiser._reports.adjustment import adjustment_of
 from portfolio_optimiser._reports.arithmetic import added_steps, basis_of, line_steps
 from portfolio_optimiser._reports.cells import Column, Formula, Table, Value
 from portfolio_optimiser._reports.numbering import in_order
@@ -33,6 +36,9 @@ COLUMNS = (
     Column("bases", 90),
 )
 
+Entry = tuple[dict[str, Value], LineEffect | None, Decimal, Decimal]
+"""A row's cells, its line's effect, its reduction and that reduction's present value."""
+
 
 @dataclass(frozen=True)
 class Step:
@@ -43,13 +49,18 @@ class Step:
     effect: LineEffect | None
     reduction: Decimal
     saving: Decimal
+    row: int | None
+    """Where it stands in the revised schedule. None for an amount outside the schedule."""
 
 
 def fill(table: Table, findings: Table, result: Result, rows: Mapping[str, int]) -> list[Step]:
-    """`rows` numbers the schedule's lines, by id."""
+    """`rows` numbers the schedule's lines, by id. Adjustments are numbered on from the last line."""
     say, here, steps = table.book.say, table.here, []
+    spare_rows = count(len(rows) + 1)
     for number, finding in enumerate(in_order(result), 1):
-        for row, effect, reduction, worth in _rows(table, finding) if finding.passed else ():
+        entries = chain(_rows(table, finding), _adjusting_row(number, finding, spare_rows, say))
+        for row, effect, reduction, worth in entries if finding.passed else ():
+            place = rows.get(effect.line) if effect else cast("int | None", row.get("row"))
             # The stored factor is rounded, which would show on a large line.
             factor = worth / reduction if reduction and not (effect and effect.factor == 1) else None
             factor = (effect.factor if effect else Decimal(1)) if factor is None else factor
@@ -58,19 +69,18 @@ def fill(table: Table, findings: Table, result: Result, rows: Mapping[str, int])
             standing = say(f"status_{finding.status}" if finding.counted else "no")
             row |= {
                 "number": number,
-                "row": rows.get(effect.line) if effect else None,
+                "row": place,
                 "reduction": Formula(f"={here('amount')}-{here('new_amount')}", reduction),
                 "value_factor": factor,
                 "saving": Formula(f"={here('reduction')}*{here('value_factor')}", reduction * factor),
                 "counted_as": Formula(f'=IF({counted}="{say("yes")}",{status},"{say("no")}")', standing),
             }
             table.add(row)
-            steps.append(Step(number, finding, effect, reduction, reduction * factor))
+            steps.append(Step(number, finding, effect, reduction, reduction * factor, place))
     return steps
 
 
-def _rows(table: Table, finding: Finding) -> Iterator[tuple[dict[str, Value], LineEffect | None, Decimal, Decimal]]:
-    """Each row with its reduction and that reduction's present value."""
+def _rows(table: Table, finding: Finding) -> Iterator[Entry]:
     say = table.book.say
     for line, effect in line_steps(finding):
         if effect:
@@ -98,6 +108,18 @@ def _rows(table: Table, finding: Finding) -> Iterator[tuple[dict[str, Value], Li
         yield row, None, added.amount if saves else -added.amount, added.present_value
     if finding.valuation and (redesign := finding.valuation.redesign):
         yield {"description": say("redesign"), "new_amount": redesign}, None, -redesign, -redesign
+
+
+def _adjusting_row(number: int, finding: Finding, spare_rows: Iterator[int], say: Words) -> Iterator[Entry]:
+    if adjustment := adjustment_of(finding):
+        counted, reduction, worth = finding.saving.mean, adjustment.reduction, adjustment.worth
+        row: dict[str, Value] = {
+            "description": say("adjustment", number=str(number)),
+            "amount" if reduction > 0 else "new_amount": abs(reduction),
+            "row": next(spare_rows) if adjustment.in_schedule else None,
+            "bases": say("adjustment_basis", counted=say.whole(counted), computed=say.whole(counted - worth)),
+        }
+        yield row, None, reduction, worth
 
 
 def _new_amount(table: Table, line: Line, effect: LineEffect, corrected: bool) -> Formula | Decimal:

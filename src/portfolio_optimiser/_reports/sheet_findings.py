@@ -8,7 +8,7 @@ from portfolio_optimiser._domain.finding import Decision, Finding
 from portfolio_optimiser._domain.result import Result
 from portfolio_optimiser._reports.cells import Column, Formula, Table, Value
 from portfolio_optimiser._reports.numbering import in_order, numbers_of
-from portfolio_optimiser._reports.sources import document_of, name_of
+from portfolio_optimiser._reports.sources import cited, document_of, name_of
 from portfolio_optimiser._reports.wording import Words
 
 COLUMNS = (
@@ -77,7 +77,7 @@ def fill(table: Table, changes: Table, result: Result, computed: Mapping[int, De
 
 def _sources(finding: Finding, say: Words) -> str:
     entries = []
-    for citation in finding.citations:
+    for citation in cited(finding):
         page = say("page", page=str(citation.page)) if citation.page else ""
         place = ", ".join(filter(None, (name_of(citation), document_of(citation), page)))
         entries.append(f"{place}: {say('quoted', quote=' '.join((citation.sentence or citation.quote).split()))}")

@@ -57,6 +57,10 @@ def fill(table: Table, changes: Table, schedule: Schedule, steps: Sequence[Step]
             "read_from": line.source,
         }
         table.add(row | _revised(table, changes, line, by_line[line.id]) if line.id in by_line else row)
+    for step in steps:
+        if step.row and not step.effect:
+            row = {"row": step.row, "description": say("adjustment", number=str(step.number)), "in_total": yes}
+            table.add(row | _revised(table, changes, Line("", "", ""), [step]))
 
 
 def _revised(table: Table, changes: Table, line: Line, steps: Sequence[Step]) -> dict[str, Value]:

@@ -5,6 +5,7 @@ from decimal import Decimal
 from typing import Any
 
 from portfolio_optimiser._domain.result import Result
+from portfolio_optimiser._reports import caveats
 from portfolio_optimiser._reports.cells import Book, Formula, Table, Value
 from portfolio_optimiser._reports.sheet_changes import Step
 
@@ -32,6 +33,8 @@ class Summary:
         if result.status != "completed":
             self._paragraph(f"{say(f'run_{result.status}')} {result.stop_reason or ''}", "warning")
         self._totals(findings)
+        for caveat in caveats.of_run(result, say):
+            self._paragraph(caveat, "text")
         self._paragraph(say("caveat"), "muted")
         self._goal()
         self._revised(schedule)
@@ -80,7 +83,7 @@ class Summary:
         total = f'=SUMIFS({schedule.whole("amount")},{schedule.whole("in_total")},"{say("yes")}")'
         self._cells(say("schedule_total"), Formula(total, left), style="text")
         for key, status in (("revised_validated", "validated"), ("revised_all", "conditional")):
-            left -= sum(step.reduction for step in self.steps if step.effect and step.finding.status == status)
+            left -= sum(step.reduction for step in self.steps if step.row and step.finding.status == status)
             self._cells(say(key), Formula(f"=B{self.row}-SUM({schedule.whole(f'{status}_cut')})", left), style="text")
         self._paragraph(say("revised_note"), "muted")
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from urllib.parse import quote, unquote, urlsplit
 
 from portfolio_optimiser._domain.concept import Citation
+from portfolio_optimiser._domain.finding import Finding
 
 
 @dataclass(frozen=True)
@@ -12,6 +13,17 @@ class Passage:
     before: str
     quote: str
     after: str
+
+
+def cited(finding: Finding) -> list[Citation]:
+    """Without the measure that a finding was made from, where it only repeats the finding and names no source."""
+    from_a_measure = finding.origin == "analyser" and finding.kind.startswith("measure:")
+
+    def repeats(citation: Citation) -> bool:
+        same = citation.title == finding.title and " ".join(citation.quote.split()) in finding.reason.en
+        return from_a_measure and same and not (citation.resource or citation.verified_by)
+
+    return [citation for citation in finding.citations if not repeats(citation)]
 
 
 def passage(citation: Citation, wide: bool) -> Passage:

@@ -7,6 +7,7 @@ from decimal import Decimal
 from pathlib import Path
 
 from portfolio_optimiser._domain.finding import Range
+from portfolio_optimiser._domain.portfolio import Cut
 from portfolio_optimiser._domain.result import Baseline
 from portfolio_optimiser._domain.text import Catalogue, Language, Text, percent, write_number
 
@@ -70,6 +71,11 @@ class Words:
 
     def expected(self, saving: Range, currency: str = "") -> str:
         return self.money(rounded(saving).mean, currency)
+
+    def running_totals(self, cut: Cut) -> list[str]:
+        """P50 and P85, rounded as the range between them allows."""
+        rough = rounded(Range(p10=cut.cumulative_p85, p90=cut.cumulative_p50))
+        return [self.whole(rough.p90), self.whole(rough.p10)]
 
     def percent(self, share: Amount, decimals: int = 0) -> str:
         return self.text(percent(Decimal(str(share)), decimals)).replace("-", "−")

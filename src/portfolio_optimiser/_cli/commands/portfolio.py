@@ -10,10 +10,11 @@ from portfolio_optimiser._cli.app import app
 from portfolio_optimiser._cli.output import PARKED, STOPPED, progress, show, show_json, show_table, warn
 
 if TYPE_CHECKING:
-    from portfolio_optimiser._domain.portfolio import PortfolioOutlook
+    from portfolio_optimiser._domain.portfolio import Ledger, PortfolioOutlook
     from portfolio_optimiser._study.portfolio import PortfolioRun
 
 MOST_CUTS_SHOWN = 10
+MOST_LEDGERS_SHOWN = 5
 
 
 @app.command()
@@ -85,29 +86,42 @@ def finish_portfolio(done: "PortfolioRun", as_json: bool) -> None:
 
 
 def _show_outlook(drawn: "PortfolioOutlook", path: Path) -> None:
-    from portfolio_optimiser._domain.text import shorten
-
     if drawn.invented:
         show("It holds invented example data.")
-    for ledger in drawn.ledgers:
-        show(f"\nBaseline {ledger.baseline:,.0f} {ledger.currency}".rstrip())
-        found, conditional = ledger.found.mean, ledger.conditional.mean
-        show(f"Found {found:,.0f} (approved {ledger.approved:,.0f}, realised {ledger.realised:,.0f})")
-        show(f"Conditional {conditional:,.0f}")
-        if goal := ledger.goal:
-            hoped = f"{goal.chance_with_conditional:.0%} with the conditional savings"
-            show(f"Goal {goal.target:,.0f}: gap {goal.gap:,.0f}, chance {goal.chance:.0%} ({hoped})")
-        amounts = ("Expected", "Sum P50", "Sum P85")
-        rows = [
-            [cut.finding_id, shorten(cut.project_name, 30), shorten(cut.title.en, 60), cut.standing]
-            + [f"{amount:,.0f}" for amount in (cut.saving.mean, cut.cumulative_p50, cut.cumulative_p85)]
-            for cut in ledger.cuts[:MOST_CUTS_SHOWN]
-        ]
-        if rows:
-            show()
-            show_table(("Finding", "Project", "Saving", "Standing", *amounts), rows, amounts)
-        if (more := len(ledger.cuts) - MOST_CUTS_SHOWN) > 0:
-            show(f"{more:,} more are in the report.")
+    for ledger in drawn.ledgers[:MOST_LEDGERS_SHOWN]:
+        _show_ledger(ledger)
+    if (more := len(drawn.ledgers) - MOST_LEDGERS_SHOWN) > 0:
+        show(f"\nLedgers that are only in the report: {more:,}.")
     for note in drawn.notes:
         warn(note.en)
     show(f"\nReport: {path}")
+
+
+def _show_ledger(ledger: "Ledger") -> None:
+    """In the report's words, and with its rounding."""
+    from portfolio_optimiser._domain.text import shorten
+    from portfolio_optimiser._reports import Words, caveats
+
+    say, names = Words("en"), shorten(", ".join(project.name for project in ledger.projects), 60)
+    show(f"\nBaseline {say.whole(ledger.baseline)} {ledger.currency or f'with no stated currency: {names}'}")
+    ruled = f"approved {say.whole(ledger.approved)}, realised {say.whole(ledger.realised)}"
+    show(f"Found {say.whole(caveats.found(ledger))} ({ruled})")
+    show(f"Conditional {say.expected(ledger.conditional)}")
+    if goal := ledger.goal:
+        hoped = f"{say.chance(goal.chance_with_conditional)} with the conditional savings"
+        show(f"Goal {say.whole(goal.target)}: gap {say.whole(goal.gap)}, chance {say.chance(goal.chance)} ({hoped})")
+    for caveat in caveats.of_ledger(ledger, say):
+        show(caveat)
+    amounts = ("Expected", "Sum P50", "Sum P85")
+    rows = [
+        (
+            *(cut.finding_id, shorten(cut.project_name, 30), shorten(cut.title.en, 60), cut.standing),
+            *(say.expected(cut.saving), *say.running_totals(cut)),
+        )
+        for cut in ledger.cuts[:MOST_CUTS_SHOWN]
+    ]
+    if rows:
+        show()
+        show_table(("Finding", "Project", "Saving", "Standing", *amounts), rows, amounts)
+    if (more := len(ledger.cuts) - MOST_CUTS_SHOWN) > 0:
+        show(f"{more:,} more are in the report.")
