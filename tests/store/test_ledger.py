@@ -150,5 +150,34 @@ def test_what_cannot_be_used_is_said(store):
     studied(store, finding("a"))
     studied(store, finding("b"), project="ferry", currency="")
     notes = drawn(store, "road", "ferry", "pier", goal={"amount": 1}, selection={"exclusions": [["a", "typo"]]}).notes
-    for words, note in zip(("Pier has no result", "names none", "name no currency", "typo"), notes, strict=True):
+    for words, note in zip(("Pier has no result", "names none", "stated for Ferry", "typo"), notes, strict=True):
         assert words in note.en and note.nb
+
+
+def test_projects_with_no_currency_stand_alone_after_the_named_currencies(store):
+    for project, currency in (("ferry", ""), ("pier", ""), ("road", "NOK"), ("ramp", "USD")):
+        studied(store, finding(project, 10), project=project, currency=currency)
+    whole = outlook(store, None)
+    assert [(each.currency, each.found.mean) for each in whole.ledgers] == [
+        ("NOK", 10),
+        ("USD", 10),
+        ("", 10),
+        ("", 10),
+    ]
+    assert "No currency is stated for Ferry, Pier" in whole.notes[0].en
+
+
+def test_only_a_portfolio_file_adds_up_projects_with_no_currency_and_it_says_so(store):
+    for project in ("ferry", "pier"):
+        studied(store, finding(project, 10), project=project, currency="")
+    assert len(outlook(store, None).ledgers) == 2
+    listed = drawn(store, "ferry", "pier", goal={"amount": 1})
+    assert [(each.found.mean, bool(each.goal)) for each in listed.ledgers] == [(20, True)]
+    assert "added as if they shared one" in listed.notes[0].en
+
+
+def test_a_project_outside_the_goal_for_want_of_a_currency_is_named_with_the_remedy(store):
+    studied(store, finding("a"), currency="EUR")
+    studied(store, finding("b"), project="ferry", currency="")
+    (note,) = drawn(store, "road", "ferry", currency="EUR", goal={"amount": 1}).notes
+    assert all(words in note.en for words in ("Ferry", "outside the goal", 'currency = "EUR" under [reading]'))

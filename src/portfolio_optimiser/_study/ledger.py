@@ -30,6 +30,7 @@ say = Catalogue(Path(__file__).with_name("ledger.toml"))
 
 BUDGET_STEPS = 8
 CONFIDENCE = 0.85
+MOST_NAMED = 5
 FIRM: tuple[Standing, ...] = ("validated", "approved", "realised")
 
 
@@ -66,28 +67,39 @@ def outlook(store: Store, portfolio: Portfolio | None) -> PortfolioOutlook:
         entry = _Entry(overview, rate, savings_of(store, project, overview.run_id, ruled, rate))
         entries[portfolio.currency if own in portfolio.rates else own].append(entry)
     main = portfolio.currency or (next(iter(entries)) if len(entries) == 1 else None)
+    # Only a portfolio file in which nothing names a currency gives reason to think that its projects share one.
+    shared = main == "" and bool(portfolio.members)
+    groups = [(each, entries[each]) for each in sorted(entries, key=lambda each: (each != main, each)) if each]
+    if unnamed := sorted(entries.get("", ()), key=lambda entry: entry.overview.baseline.name):
+        groups += [("", unnamed)] if shared else [("", [entry]) for entry in unnamed]
     everyone = [entry for group in entries.values() for entry in group]
     used = {entry.overview.baseline.currency for entry in everyone}
     return PortfolioOutlook(
         name=portfolio.name,
         made_at=datetime.now(UTC),
-        ledgers=tuple(
-            _ledger(currency, entries[currency], portfolio, is_main=currency == main)
-            for currency in sorted(entries, key=lambda currency: (currency != main, currency))
-        ),
+        ledgers=tuple(_ledger(currency, group, portfolio, is_main=currency == main) for currency, group in groups),
         rates={currency: rate for currency, rate in portfolio.rates.items() if currency in used},
-        notes=(*notes, *_currency_notes(portfolio, entries, main), *_unknown_names(portfolio, everyone)),
+        notes=(*notes, *_currency_notes(portfolio, entries, main, shared), *_unknown_names(portfolio, everyone)),
         invented=any(entry.overview.baseline.invented for entry in everyone),
     )
 
 
-def _currency_notes(portfolio: Portfolio, entries: dict[str, list[_Entry]], main: str | None) -> Iterator[Text]:
+def _currency_notes(
+    portfolio: Portfolio, entries: dict[str, list[_Entry]], main: str | None, shared: bool
+) -> Iterator[Text]:
+    has_limits = portfolio.goal or portfolio.selection.investment_budget is not None
     if main is not None:
         yield from (say("no_rate", currency=currency) for currency in sorted(entries) if currency not in ("", main))
-    elif entries and (portfolio.goal or portfolio.selection.investment_budget is not None):
+    elif entries and has_limits:
         yield say("no_common_currency")
     if "" in entries and (len(entries[""]) > 1 or main != ""):
-        yield say("no_currency", count=len(entries[""]))
+        names = sorted(entry.overview.baseline.name for entry in entries[""])
+        listed, more = ", ".join(names[:MOST_NAMED]), len(names) - MOST_NAMED
+        yield say(
+            "one_currency_assumed" if shared else "no_currency_no_goal" if main and has_limits else "no_currency",
+            projects=say("and_more", names=listed, count=more) if more > 0 else listed,
+            fix=say("state_currency", currency=main or "NOK"),
+        )
 
 
 def _unknown_names(portfolio: Portfolio, entries: Sequence[_Entry]) -> list[Text]:
