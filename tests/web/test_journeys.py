@@ -56,6 +56,10 @@ def test_from_a_schedule_to_verdicts_and_the_portfolio(laptop, visit, look):
     expect(page.get_by_role("link", name="Review findings")).to_be_visible()
     findings = laptop.get(f"/api/runs/{page.url.rpartition('/')[2]}/result").json()["findings"]
     expect(page.locator(".findings tbody tr")).to_have_count(len(findings))
+    report = laptop.get(f"/runs/{page.url.rpartition('/')[2]}/report.html").text
+    in_report = re.findall(r'<article[^>]* id="finding-(\d+)".*?<code>(\w+)</code>', report, re.DOTALL)
+    listed = (page.locator(f".findings {part}").all_inner_texts() for part in (".ordinal", "code"))
+    assert sorted(zip(*listed, strict=True)) == sorted(in_report)
 
     press(page, "Review findings")
     page.get_by_label("Approve").check()
@@ -90,6 +94,7 @@ def test_from_a_schedule_to_verdicts_and_the_portfolio(laptop, visit, look):
     expect(marked).to_have_text(quoted["citations"][0]["quote"])
     left = page.locator("#arithmetic").bounding_box()
     assert marked.bounding_box()["x"] > left["x"] + left["width"]
+    expect(page.get_by_label("Reason")).to_be_in_viewport(ratio=1)
     look(page, "finding")
     page.get_by_role("link", name="Portfolio", exact=True).click()
     expect(page.locator("#live")).to_have_count(0)
@@ -103,6 +108,7 @@ def test_an_unclear_schedule_asks_which_column_is_meant(laptop, visit, look):
     page = visit(laptop, "/uploads")
     send(page, file("bids.csv", BIDDERS))
     expect(page.get_by_role("button", name="Start the study")).to_be_disabled()
+    expect(page.locator("main")).not_to_contain_text("--price-column")
     look(page, "confirm-choice")
     press(page, "South")
     expect(page.locator("#total")).to_have_text("727,000.00")

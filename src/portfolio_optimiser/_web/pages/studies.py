@@ -1,5 +1,6 @@
 """Starting a study: send the files, confirm how the schedule was read, and queue the run."""
 
+import re
 from typing import get_args
 
 from fastapi import APIRouter, Request, Response
@@ -20,6 +21,7 @@ router = APIRouter()
 
 COLUMNS: tuple[ColumnName, ...] = get_args(ColumnName)
 FACTS = ("floor_area_m2", "energy_price")
+_READING_OPTION = re.compile(r"--(price-column|column|sheet|decimal-mark)\b")
 
 
 @router.get("/uploads")
@@ -101,6 +103,14 @@ def _files_page(request: Request, desk: Desk, status: int = 200, error: str = ""
     return page(request, "upload.html", status, error=error, provision=desk.provision, **kinds, **limits)
 
 
+def _why_unread(request: Request, refusal: InputError) -> str:
+    """The readers name the command line's options. Here the page has buttons and fields for them."""
+    if not _READING_OPTION.search(refusal.fix):
+        return explain(request, refusal)
+    fix = "" if isinstance(refusal, Ambiguous) else CATALOGUE.word("correct_below", language_of(request))
+    return explain(request, InputError(refusal.place, refusal.found, fix))
+
+
 def _confirm_page(
     request: Request,
     desk: Desk,
@@ -123,7 +133,7 @@ def _confirm_page(
         reading=reading,
         schedule=schedule,
         warnings=[without_folders(request, warning) for warning in schedule.warnings] if schedule else [],
-        unread=explain(request, unread) if unread else "",
+        unread=_why_unread(request, unread) if unread else "",
         choices=unread.choices if isinstance(unread, Ambiguous) else (),
         error=explain(request, error) if error and not unread else "",
         reread=reread,
