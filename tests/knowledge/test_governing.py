@@ -51,6 +51,11 @@ def test_a_document_that_a_bundle_holds_is_not_missing(opened, write):
     assert missing_documents(library.get("77"), library) == ()
 
 
+def test_a_handbook_s_number_alone_is_a_document_only_where_the_text_defers_to_it(opened):
+    library = opened({"a": clause("Compact to N100. Layers shall follow N200. Utføres iht. V220.")})
+    assert missing_documents(library.get("a"), library) == ("N200", "V220")
+
+
 def test_a_broken_link_is_a_missing_document(opened):
     library = opened({"a": clause("See [this](b.md) and [that](/annex/c.md)."), "b": clause()})
     assert missing_documents(library.get("a"), library) == ("annex/c.md",)
@@ -74,8 +79,8 @@ def test_a_pay_item_gives_the_passage_of_its_section_that_matters_and_its_page(o
 
 
 def test_a_section_that_says_nothing_of_the_item_gives_its_first_clause(opened):
-    assert found(opened(SECTIONS), "401-07321", "RUMBLE STRIP") == ("401.01", "code")
-    assert found(opened(SECTIONS), "401-07321", "RUMBLE STRIP", "thinner wearing course") == ("401.09", "code")
+    assert found(opened(SECTIONS), "401-07321", "RUMBLE STRIP") == ("401.01", "section")
+    assert found(opened(SECTIONS), "401-07321", "RUMBLE STRIP", "thinner wearing course") == ("401.09", "section")
 
 
 def test_a_description_can_name_its_section(opened):

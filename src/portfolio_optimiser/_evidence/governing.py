@@ -2,15 +2,18 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
+from typing import Literal
 
 from portfolio_optimiser._domain.concept import Citation, Concept, Requirement
 from portfolio_optimiser._domain.schedule import Line
-from portfolio_optimiser._evidence.references import ACCOUNTING_WORDS, clues, documents_named
+from portfolio_optimiser._evidence.references import clues, documents_named
+from portfolio_optimiser._evidence.sections import clause_about, is_side_case
 from portfolio_optimiser._knowledge import Library, best_passage, likeness, links_in
 
 QUOTE = 600
 SURROUNDINGS = 3000
 """In a longer clause, only the documents named this near the quote bear on the line."""
+OVERLAP = 60
 CONDITION = 1500
 MOST_PARENTS = 4
 MOST_DOCUMENTS = 12
@@ -18,24 +21,37 @@ MOST_CLAUSES_IN_A_SECTION = 300
 CANDIDATES = 20
 ENOUGH_ALIKE = 0.5
 """A clause found by search must hold more than this share of the line's words. No clause is better than a wrong one."""
-ACCOUNTING = 0.4
 
 
-def governing(line: Line, library: Library, about: str = "") -> Requirement | None:
-    """`about` says what is to change, and so which passage of a long clause matters."""
-    subject = f"{about} {line.description}".strip()
-    coded = _by_code(line, about, library)
-    if (concept := coded or _by_search(line.description or about, library)) is None:
+def governing(line: Line, library: Library, about: str = "", instead: str = "") -> Requirement | None:
+    """`about` says what is to change and `instead` what would replace the line, and so which clause matters."""
+    subject = f"{line.description}; {about}"
+    concept, found_by = _by_code(line, f"{about} {instead}".strip(), library) or (
+        _by_search(line.description or about, library),
+        "search",
+    )
+    if concept is None:
         return None
     # A section that is only a title is still worth naming, if it is the nearest.
     parents = [p for place, p in enumerate(library.parents(concept)) if _can_govern(p) and (p.body or not place)]
     binding = [concept, *parents[:MOST_PARENTS]]
     return Requirement(
         citation=_citation(concept, subject, QUOTE),
-        found_by="code" if coded else "search",
+        found_by=found_by,
         parents=tuple(_citation(parent, subject, QUOTE) for parent in binding[1:]),
         missing_documents=_missing(((c, passage(c, subject, SURROUNDINGS)) for c in binding), library),
     )
+
+
+def on_substitute(requirement: Requirement, instead: str, library: Library) -> Citation | None:
+    """What the same clause says of the substitute, where that stands apart from what it says of the line."""
+    quoted = requirement.citation
+    if (concept := library.get(f"{quoted.bundle}:{quoted.concept}")) is None:
+        return None
+    other = _citation(concept, instead, QUOTE)
+    apart = other.quote[:OVERLAP] not in quoted.quote and quoted.quote[:OVERLAP] not in other.quote
+    says_more = best_passage(other.quote, instead, QUOTE).score > best_passage(quoted.quote, instead, QUOTE).score
+    return other if apart and says_more else None
 
 
 def general_condition(name: str, library: Library) -> Citation | None:
@@ -63,32 +79,21 @@ def passage(concept: Concept, about: str, most_chars: int) -> str:
     return text[start:end].strip()
 
 
-def _by_code(line: Line, about: str, library: Library) -> Concept | None:
+def _by_code(line: Line, change: str, library: Library) -> tuple[Concept, Literal["code", "section"]] | None:
     for clue in clues(line):
         alike = [(_alike(line, found, library), found) for found in library.by_code(clue.code) if _can_govern(found)]
         if alike and ((best := max(alike, key=lambda pair: pair[0]))[0] or clue.sure):
-            return _within(best[1], line.description, about, library) if clue.names == "section" else best[1]
+            if clue.names == "section" and library.children(best[1]):
+                return _within(best[1], line.description, change, library), "section"
+            return best[1], "code"
     return None
 
 
-def _within(section: Concept, description: str, about: str, library: Library) -> Concept:
+def _within(section: Concept, description: str, change: str, library: Library) -> Concept:
     """The clause of a section that says most about the work; the section's first where none says enough."""
-    subject, language = f"{about} {description}", _language(section, library)
-
-    def score(clause: Concept) -> float:
-        titled = likeness(subject, clause.title, language) if clause is not section else 0
-        return (best_passage(clause.body, subject, QUOTE).score + titled) * (ACCOUNTING if _accounts(clause) else 1)
-
     below = islice(_descendants(section, library), MOST_CLAUSES_IN_A_SECTION)
     clauses = [clause for clause in below if clause.body and _can_govern(clause)] or [section]
-    best = max(clauses, key=score)
-    text = f"{section.title} {best.title} {passage(best, subject, QUOTE)}"
-    names = description, description.partition(",")[0], about
-    return best if any(likeness(name, text, language) > ENOUGH_ALIKE for name in names) else clauses[0]
-
-
-def _accounts(clause: Concept) -> bool:
-    return any(word in clause.title.lower() for word in ACCOUNTING_WORDS)
+    return clause_about(section, clauses, description, change, _language(section, library)) or clauses[0]
 
 
 def _descendants(concept: Concept, library: Library) -> Iterator[Concept]:
@@ -102,9 +107,10 @@ def _by_search(description: str, library: Library) -> Concept | None:
     candidates = (concept for concept, _ in library.search(description, CANDIDATES) if _can_govern(concept))
     for concept in islice(candidates, 3):
         text = " ".join([*_headings(concept, library), passage(concept, description, SURROUNDINGS)])
-        if likeness(description, text, _language(concept, library)) > ENOUGH_ALIKE:
+        if likeness(description, text, language := _language(concept, library)) > ENOUGH_ALIKE:
             parents = library.parents(concept)
-            return _within(parents[0], description, "", library) if parents and _accounts(concept) else concept
+            aside = parents and is_side_case(concept, description, language, parents[0])
+            return _within(parents[0], description, "", library) if aside else concept
     return None
 
 

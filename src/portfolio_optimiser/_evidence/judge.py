@@ -5,12 +5,14 @@ from collections.abc import Iterable, Sequence, Set
 from pydantic import ValidationError
 
 from portfolio_optimiser import _gate as gate
-from portfolio_optimiser._domain.concept import Citation, Requirement
+from portfolio_optimiser._domain.concept import Citation
 from portfolio_optimiser._domain.errors import faults
 from portfolio_optimiser._domain.finding import Finding, Problem
-from portfolio_optimiser._domain.proposal import Addition, Claim, Proposal, Question
+from portfolio_optimiser._domain.proposal import Addition, Claim, Proposal, Question, Substitute
+from portfolio_optimiser._domain.schedule import Line
 from portfolio_optimiser._evidence.evidence import Evidence
-from portfolio_optimiser._evidence.governing import governing
+from portfolio_optimiser._evidence.governing import governing, on_substitute
+from portfolio_optimiser._evidence.likeness import widened
 
 Shown = Set[tuple[str, str]]
 
@@ -21,14 +23,14 @@ def judge(
     proposal: Proposal, evidence: Evidence, shown: Shown | None = None, unfetched: Sequence[Problem] = ()
 ) -> Finding:
     """A model must declare its own governing requirement; for anyone else, code looks it up."""
-    if proposal.origin != "model" and proposal.requirement is None:
-        named = [change.line for change in proposal.changes if not isinstance(change, Addition)]
-        proposal = proposal.model_copy(update={"requirement": _governing(named, evidence)})
+    if proposal.origin == "analyser" or (proposal.origin != "model" and proposal.requirement is None):
+        proposal = _with_clause(proposal, evidence)
     return gate.check_proposal(proposal, case_for(evidence, gate.citations_of(proposal), shown), unfetched)
 
 
 def ask(question: Question, evidence: Evidence) -> Finding:
-    clause = _governing(question.lines, evidence)
+    line = _costliest(question.lines, evidence)
+    clause = governing(line, evidence.library, _measure(question)) if line else None
     cited = [*question.citations, *([clause.citation] if clause else [])]
     return gate.pose(question, clause, case_for(evidence, cited))
 
@@ -60,8 +62,26 @@ def case_for(evidence: Evidence, citations: Iterable[Citation] = (), shown: Show
     )
 
 
-def _governing(names: Iterable[str], evidence: Evidence) -> Requirement | None:
-    """The clause of the costliest line."""
+def _with_clause(proposal: Proposal, evidence: Evidence) -> Proposal:
+    """The clause for what is done to the costliest line."""
+    changes = [change for change in proposal.changes if not isinstance(change, Addition)]
+    if (line := _costliest((change.line for change in changes), evidence)) is None:
+        return proposal
+    swaps = (change for change in changes if isinstance(change, Substitute))
+    instead = next((swap.description for swap in swaps if line in evidence.schedule.matching(swap.line)), "")
+    clause = governing(line, evidence.library, _measure(proposal), instead)
+    citations = proposal.citations
+    # A person's citations stay their own, since the gate looks for their figures in them.
+    if clause and proposal.origin == "analyser" and (other := on_substitute(clause, instead, evidence.library)):
+        citations += (other,)
+    return proposal.model_copy(update={"requirement": clause, "citations": citations})
+
+
+def _measure(idea: Proposal | Question) -> str:
+    """Only a measure's title says what is to change. The others repeat the line, with words such as "high rate"."""
+    return widened(f"{idea.title.en}; {idea.title.nb}") if idea.kind.startswith("measure:") else ""
+
+
+def _costliest(names: Iterable[str], evidence: Evidence) -> Line | None:
     lines = [line for name in names for line in evidence.schedule.matching(name)]
-    costliest = max(lines, key=lambda line: (line.amount or 0, line.label), default=None)
-    return governing(costliest, evidence.library) if costliest else None
+    return max(lines, key=lambda line: (line.amount or 0, line.label), default=None)

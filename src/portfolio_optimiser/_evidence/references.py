@@ -10,7 +10,6 @@ from portfolio_optimiser._domain.schedule import Line
 from portfolio_optimiser._knowledge import Library
 
 _WORDS = tomllib.loads(Path(__file__).with_name("references.toml").read_text(encoding="utf-8"))
-ACCOUNTING_WORDS: tuple[str, ...] = tuple(_WORDS["accounting_words"])
 LONGEST_CODE = 60
 
 _NUMBER = r"\d\d \d\d \d\d\b|\d+(?:[.\-—–]\d+)*"

@@ -3,6 +3,7 @@
 import math
 import re
 from collections import Counter
+from collections.abc import Iterable
 from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -13,6 +14,11 @@ LONGEST_SENTENCE = 400
 BINDING = 0.25
 """How much more a stretch counts when it requires something."""
 SHORTEST_PART = 4
+PAIR = 0.5
+"""What two words count for side by side, beyond what each does."""
+GRADE = 3.0
+"""The same for a word and its grade, such as "Type 5" or "Class IC"."""
+LONGEST_GRADE = 3
 
 _BREAK = re.compile(r"(?<=[\w)%\"][.!?:])\s+(?=[A-ZÆØÅÄÖÜ(]|[a-z]\) )|\n\s*\n\s*|\n(?=[|#]|[-*] )")
 
@@ -39,14 +45,28 @@ def likeness(about: str, text: str, language: str) -> float:
     return sum(_holds(terms, word, spoken) for word in words) / max(len(words), 1)
 
 
+def phrases_in(about: str, language: str) -> list[str]:
+    """Its words, numbers and single letters apart, then each pair that stands side by side."""
+    spoken = languages()[language]
+    words = [word for word in spoken.subject_words(about[:1000]) if len(word) > 1 and not word[0].isdigit()]
+    return [*{spoken.stem(word): word for word in words}.values(), *_pairs(about, spoken)]
+
+
+def mentions(text: str, phrases: Iterable[str], language: str) -> dict[str, int]:
+    """How often the text has each of the phrases that it has."""
+    spoken = languages()[language]
+    terms = _terms(text, spoken)
+    return {p: terms.count(_terms(p, spoken)) or 1 for p in phrases if _holds(terms, p, spoken)}
+
+
 def best_passage(text: str, about: str, most_chars: int) -> Excerpt:
     """Whole sentences where they fit; the opening where none has any of the words."""
     language, sentences = _sentences(text)
-    words = list(dict.fromkeys(language.subject_words(about[:1000])))
+    words = [*dict.fromkeys(language.subject_words(about[:1000])), *_pairs(about, language)]
     held = [{word for word in words if _holds(sentence.terms, word, language)} for sentence in sentences]
     counts = Counter(word for found in held for word in found)
-    # A word that is all over the text does not tell where in it to look, and nor does a bare number.
-    worth = {word: (0.3 if word[0].isdigit() else 1) / (1 + math.log(count) / 2) for word, count in counts.items()}
+    # A word that is all over the text does not tell where in it to look.
+    worth = {word: _worth(word) / (1 + math.log(count) / 2) for word, count in counts.items()}
     best, first = 0.0, 0
     for place, sentence in enumerate(sentences):
         if held[place]:
@@ -58,9 +78,23 @@ def best_passage(text: str, about: str, most_chars: int) -> Excerpt:
     if len(text) <= most_chars or not sentences:
         return Excerpt(0, min(len(text), most_chars), best / max(len(words), 1))
     start, end = sentences[first].start, sentences[_last(sentences, first, most_chars)].end
-    if end == sentences[-1].end:
+    # Spare room goes to what comes before, unless that is about another grade.
+    if end == sentences[-1].end and GRADE not in map(_worth, held[first]):
         start = next((earlier.start for earlier in sentences[:first] if end - earlier.start <= most_chars), start)
     return Excerpt(start, min(end, _word_end(text, start, most_chars)), best / max(len(words), 1))
+
+
+def _pairs(about: str, language: Language) -> list[str]:
+    """None reaches across a comma or starts with a number."""
+    parts = (language.content_words(part) for part in re.split(r"[,;]", about[:1000]))
+    return list(dict.fromkeys(f"{a} {b}" for words in parts for a, b in pairwise(words) if not a[0].isdigit()))
+
+
+def _worth(phrase: str) -> float:
+    first, _, second = phrase.partition(" ")
+    if not second:
+        return 0.3 if first[0].isdigit() else 1
+    return GRADE if len(second) <= LONGEST_GRADE else PAIR
 
 
 def _last(sentences: list[_Sentence], first: int, most_chars: int) -> int:
@@ -92,6 +126,7 @@ def _sentences(text: str) -> tuple[Language, list[_Sentence]]:
     return language, sentences
 
 
+@lru_cache(maxsize=8192)
 def _terms(text: str, language: Language) -> str:
     """The stems, each between spaces."""
     return f" {' '.join(language.stems(text))} "
@@ -99,6 +134,8 @@ def _terms(text: str, language: Language) -> str:
 
 def _holds(terms: str, word: str, language: Language) -> bool:
     """In a language of compounds, "rekkverk" is in "brurekkverk", and the other way round."""
+    if " " in word:
+        return _terms(word, language) in terms
     stem = language.stem(word)
     if not language.compounds or len(stem) < SHORTEST_PART:
         return f" {stem} " in terms

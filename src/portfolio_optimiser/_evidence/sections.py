@@ -1,0 +1,77 @@
+"""Which of a section's clauses is about a piece of work, judged by words alone."""
+
+import math
+import tomllib
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+from portfolio_optimiser._domain.concept import Concept
+from portfolio_optimiser._knowledge.excerpts import mentions, phrases_in
+
+_WORDS = tomllib.loads(Path(__file__).with_name("sections.toml").read_text(encoding="utf-8"))
+_NO_NARROWER = " ".join([_WORDS["plain"], *_WORDS["side_cases"]])
+
+TITLE = 2.0
+"""What a phrase counts for in a title that says nothing else. In the text it counts for at most 1."""
+NARROWER = 0.7
+"""What is left of that for each word in the title that the subject lacks."""
+WHOLE_SECTION = 0.3
+"""What is left of a phrase that the section's title has, since every clause is about that."""
+NAMESAKE = 0.6
+"""The same in a title that says nothing else, such as "Laying sod" in the section on sodding."""
+MATERIALS = 1.5
+"""How much more a clause on what may be used counts when something is to change."""
+ENOUGH = 0.8
+"""A phrase that one clause alone has, once in a text of the usual length, gives it 0.45."""
+
+
+def clause_about(section: Concept, clauses: Sequence[Concept], work: str, change: str, language: str) -> Concept | None:
+    """None where the match is weak. `change` is a substitute or an idea for the work."""
+    subject = f"{work}; {change}"
+    if _has(change, _WORDS["of_materials"], language):
+        subject = f"{', '.join(_WORDS['materials'].split())}; {subject}"
+    clauses = [clause for clause in clauses if not is_side_case(clause, subject, language, section)]
+    phrases = phrases_in(subject, language)
+    titles = [mentions(clause.title if clause is not section else "", phrases, language) for clause in clauses]
+    texts = [mentions(clause.body, phrases, language) for clause in clauses]
+    everywhere = mentions(section.title, phrases, language)
+    weight = {phrase: WHOLE_SECTION if phrase in everywhere else 1 for phrase in phrases}
+    in_titles = _rarity(titles)
+    in_texts = _rarity([title | text for title, text in zip(titles, texts, strict=True)])
+    usual = sum(len(clause.body) for clause in clauses) / max(len(clauses), 1) or 1
+
+    def score(clause: Concept, title: dict[str, int], text: dict[str, int]) -> float:
+        damping = 1.2 * (0.5 + 0.5 * len(clause.body) / usual)
+        fit = _fit(clause.title, f"{subject}; {section.title}", language)
+        total = sum(weight[phrase] * in_texts[phrase] * count / (count + damping) for phrase, count in text.items())
+        if fit < 1:
+            return total + sum(TITLE * fit * in_titles[phrase] for phrase in title if phrase not in everywhere)
+        total += sum(TITLE * in_titles[phrase] * (NAMESAKE if phrase in everywhere else 1) for phrase in title)
+        return total * (MATERIALS if change and _has(clause.title, _WORDS["materials"], language) else 1)
+
+    scored = zip(map(score, clauses, titles, texts), clauses, strict=True)
+    points, best = max(scored, key=lambda pair: pair[0], default=(0, None))
+    return best if points >= ENOUGH else None
+
+
+def is_side_case(clause: Concept, subject: str, language: str, section: Concept) -> bool:
+    """Such as payment or repair, where neither the subject nor the whole section is about that."""
+    rows = [row for row in _WORDS["side_cases"] if _has(clause.title, row, language)]
+    return bool(rows) and not any(_has(f"{subject}; {section.title}", row, language) for row in rows)
+
+
+def _has(text: str, words: str, language: str) -> bool:
+    return bool(mentions(text, words.split(), language))
+
+
+def _rarity(found: Sequence[dict[str, int]]) -> dict[str, float]:
+    """From 1 for a phrase in one clause down to little for one in all."""
+    holders = Counter(phrase for phrases in found for phrase in phrases)
+    return {phrase: math.log(1 + len(found) / n) / math.log(1 + len(found)) for phrase, n in holders.items()}
+
+
+def _fit(title: str, subject: str, language: str) -> float:
+    """1 for a title that names nothing but the subject."""
+    words = [phrase for phrase in phrases_in(title, language) if " " not in phrase]
+    return NARROWER ** (len(words) - len(mentions(f"{subject}; {_NO_NARROWER}", words, language)))
