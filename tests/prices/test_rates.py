@@ -89,7 +89,53 @@ def test_rival_bids_alone_are_evidence_and_outrank_history(learned, tmp_path):
 def test_one_rival_far_below_gives_a_wide_range(tmp_path):
     priced = replace(schedule("1  Removal  1 LS  140000"), rivals=(RivalBid("X", {"L1": Decimal(3000)}),))
     (found,) = findings(priced, PriceBook.load([], tmp_path), tmp_path, "rate")
-    assert found.saving.p90 - found.saving.p10 > 20_000
+    assert found.saving.p10 < 0 and found.valuation.chance < 0.85
+
+
+def tender(estimate, *offers, rest=1000):
+    """Line 1 is bid at 14,000 and line 2 at 1,000. `rest` is what the others ask for line 2."""
+    named = [(f"Bidder {n}", rate, False) for n, rate in enumerate(offers)] + [("Estimate", estimate, True)]
+    rivals = (RivalBid(name, {"L1": Decimal(rate), "L2": Decimal(rest)}, flag) for name, rate, flag in named)
+    return replace(schedule("1  Removal  1 LS  14000", "2  Cable  1 LS  1000"), rivals=tuple(rivals))
+
+
+def high(priced, folder):
+    return findings(priced, PriceBook.load([], folder), folder, "rate")
+
+
+def test_with_few_rivals_the_owners_estimate_is_shown_and_lies_in_the_likely_range(tmp_path):
+    (found,) = high(tender(4000, 300), tmp_path)
+    assert found.saving.p10 < 14000 - 4000 < found.saving.p90 and "estimate is 4,000" in found.reason.en
+    assert [comparable.source for comparable in found.prices.comparables] == ["Bidder 0", "Estimate"]
+
+
+def test_a_rate_below_the_estimate_is_high_only_if_many_rivals_say_so(tmp_path):
+    assert high(tender(30000, 5000), tmp_path) == []
+    (found,) = high(tender(30000, 5000, 5500, 6000), tmp_path)
+    assert "estimate is 30,000; the range rests on the offers alone" in found.reason.en
+
+
+@pytest.mark.parametrize(
+    ("rest", "said"),
+    [(12000, "already the lowest, at 15,000 against 16,000 from Bidder 1"), (1000, "lowest other bid is 5,000")],
+)
+def test_a_finding_from_rivals_states_the_totals(tmp_path, rest, said):
+    (found,) = high(tender(4000, 5000, 4000, rest=rest), tmp_path)
+    assert said in found.reason.en
+
+
+def test_totals_are_compared_on_the_lines_that_both_price(tmp_path):
+    priced = replace(tender(1), rivals=(RivalBid("X", {"L1": Decimal(3000)}),))
+    (found,) = high(priced, tmp_path)
+    assert "this bid is 14,000" in found.reason.en and "only this bid prices (1)" in found.reason.en
+
+
+def test_an_estimated_rate_is_worded_with_three_significant_figures(learned, tmp_path):
+    (calibrated,) = findings(schedule(*bid(w3=1.7)), learned, tmp_path, "rate")
+    (wide,) = high(tender(4000, 300), tmp_path)
+    for found in (calibrated, wide):
+        assert f"expect about {float(f'{found.prices.unit_cost:.3g}'):,g}. " in found.reason.en
+    assert wide.prices.unit_cost % 10 == 0
 
 
 def test_the_owners_estimate_is_not_taken_for_an_offer(tmp_path):
@@ -97,7 +143,7 @@ def test_the_owners_estimate_is_not_taken_for_an_offer(tmp_path):
         priced = replace(schedule("1  Kerb  10 m  200"), rivals=(RivalBid("X", {"L1": Decimal(100)}, is_estimate),))
         return PriceBook.load([], tmp_path).for_job(priced, NOW.date()).of_line(priced.lines[0]).unit_cost
 
-    assert expected(False) < 120 and expected(True) > 150
+    assert expected(False) < 145 and expected(True) > 155
 
 
 def test_units_are_matched_in_any_spelling_and_never_converted(tmp_path):

@@ -11,8 +11,9 @@ from portfolio_optimiser._analysers.wording import named
 from portfolio_optimiser._domain.figure import Figure, PriceEvidence
 from portfolio_optimiser._domain.proposal import NewUnitCost, Proposal, Question
 from portfolio_optimiser._domain.schedule import Line
-from portfolio_optimiser._domain.text import Catalogue
+from portfolio_optimiser._domain.text import Catalogue, Text
 from portfolio_optimiser._evidence import Evidence
+from portfolio_optimiser._prices import tidy
 from portfolio_optimiser._valuation import rate_of
 
 say = Catalogue(Path(__file__).with_name("prices.toml"))
@@ -79,12 +80,18 @@ def reference(prices: PriceEvidence) -> Figure:
     return Figure(value=prices.unit_cost, basis="reference", source=prices.code, spread=prices.spread, prices=prices)
 
 
+def _reason(key: str, rate: Decimal, prices: PriceEvidence) -> Text:
+    """What the others offered, and their totals, are what a meeting asks for first."""
+    reason = say(key, rate=rate, expected=tidy(prices.unit_cost))
+    return say("with_basis", reason=reason, basis=prices.explanation) if prices.matched_by == "rival" else reason
+
+
 def _high(lines: Sequence[Line], prices: PriceEvidence) -> Proposal:
     rate = rate_of(lines[0])
     return Proposal(
         title=say("high", line=named(lines[0]), rate=rate),
         kind="rate",
-        reason=say("high_reason", rate=rate, expected=prices.unit_cost),
+        reason=_reason("high_reason", rate, prices),
         changes=tuple(NewUnitCost(line=line.id, figure=reference(prices)) for line in lines),
         origin="analyser",
         conditions=(say("confirm_match"),) if prices.matched_by == "description" else (),
@@ -95,7 +102,7 @@ def _low(lines: Sequence[Line], prices: PriceEvidence, exposure: Decimal) -> Que
     return Question(
         title=say("low", line=named(lines[0])),
         kind="low-rate",
-        reason=say("low_reason", rate=rate_of(lines[0]), expected=prices.unit_cost),
+        reason=_reason("low_reason", rate_of(lines[0]), prices),
         category="price",
         lines=tuple(line.id for line in lines),
         at_stake=exposure,

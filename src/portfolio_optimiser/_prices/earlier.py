@@ -70,7 +70,7 @@ class EarlierPrices:
     def _support(self, line: Line, row: int, calibrated: bool) -> tuple[Text, int, tuple[Comparable, ...]]:
         history, match, per = self._history, self.bid.matches[line.id], float(line.per)
         item, count, tested = match.item, len(history.table.of_item(match.item)), say("untested")
-        usual = ranges.tidy(self.bid.rows.rate[row] * math.exp(-self._excess[row]) * per, 3)
+        usual = ranges.tidy(self.bid.rows.rate[row] * math.exp(-self._excess[row]) * per)
         key = "usual_lump_sum" if history.table.lump[item] else "usual" if count > 1 else "listed"
         if calibrated and history.forecaster:
             trial = history.forecaster.trial

@@ -91,6 +91,12 @@ class History:
         return date.fromordinal(int(day)) if day else None
 
     @cached_property
+    def job_days(self) -> Floats:
+        """The day of each project, or NaN."""
+        rows = self.table.rows
+        return rows.day[np.unique(rows.job, return_index=True)[1]]
+
+    @cached_property
     def _kin(self) -> dict[tuple[str, str], list[int]]:
         grouped = defaultdict(list)
         for index, item in enumerate(self.table.items.all):

@@ -1,12 +1,12 @@
 """The price evidence for one schedule."""
 
 from collections import defaultdict
-from functools import cached_property
+from functools import cache, cached_property, partial
 
 from portfolio_optimiser._domain.figure import PriceEvidence
 from portfolio_optimiser._domain.schedule import Line, Schedule
 from portfolio_optimiser._domain.units import unit_name
-from portfolio_optimiser._prices import bases
+from portfolio_optimiser._prices import bases, credibility
 from portfolio_optimiser._prices.bid import own_rate
 from portfolio_optimiser._prices.earlier import EarlierPrices
 from portfolio_optimiser._prices.history import History
@@ -14,6 +14,7 @@ from portfolio_optimiser._prices.items import code_key, family_of
 from portfolio_optimiser._prices.outlook import Outlook
 from portfolio_optimiser._prices.rivals import from_estimate, from_offers
 from portfolio_optimiser._prices.siblings import are_alternatives
+from portfolio_optimiser._prices.totals import standing
 
 MOST_SUBSTITUTES = 5
 MOST_KIN = 200
@@ -24,6 +25,7 @@ class JobPrices:
     def __init__(self, schedule: Schedule, history: History, warnings: tuple[str, ...] = ()) -> None:
         self._schedule, self._history, self._earlier = schedule, history, EarlierPrices(schedule, history)
         self.warnings = (*warnings, *self._earlier.warnings)
+        self._standing = cache(partial(standing, schedule))
 
     @property
     def is_empty(self) -> bool:
@@ -42,25 +44,23 @@ class JobPrices:
         """What another item would cost in the line's place and unit, on every basis there is."""
         if code_key(code) == code_key(line.code):
             return self.of_line(line)
-        unit, history = unit_name(line.unit), self._history
-        if not own_rate(line) or unit == "ls":
+        if not own_rate(line) or unit_name(line.unit) == "ls":
             return None
-        here = [other for other in self._schedule.by_code.get(code, []) if unit_name(other.unit) == unit]
-        listed = history.table.items.by_code.get((code_key(code), unit), [])
-        item = next((item for item in listed if history.market.jobs[item] and not history.table.lump[item]), None)
-        own, level = self._earlier.bid.matches.get(line.id), self._earlier.level
-        return bases.price_in_place(line, here[:MOST_KIN], history, item, own.item if own else None, level)
+        here, item, own_item = self._sources(code, line)
+        return bases.price_in_place(line, here, self._history, item, own_item, self._earlier.level)
+
+    def sole_source(self, code: str, line: Line) -> Line | None:
+        """The schedule's own line that `of_item` rests on, where no reference price does."""
+        here, item, _ = self._sources(code, line)
+        return bases.nearest_in_quantity(line, here) if here and item is None else None
 
     def substitutes(self, line: Line) -> list[PriceEvidence]:
         """The same work in another grade, material or source, cheapest first."""
-        if not line.code or not own_rate(line):
-            return []
-        unit, items = unit_name(line.unit), self._history.table.items
-        codes = {items[item].code for item in self._history.alternatives(line.code, line.description, unit)}
-        kin = self._kin.get((family_of(line.code), unit), [])[:MOST_KIN]
-        codes |= {code for code, words in kin if are_alternatives(line.code, line.description, code, words)}
-        priced = filter(None, (self.of_item(code, line) for code in sorted(codes)[:MOST_KIN]))
-        return sorted(priced, key=lambda found: found.unit_cost)[:MOST_SUBSTITUTES]
+        return self._siblings(line)[:MOST_SUBSTITUTES]
+
+    def credible_substitutes(self, line: Line) -> list[PriceEvidence]:
+        """Those that are cheaper like for like, in use, and not evidently another thing. Cheapest first."""
+        return [other for other in self._siblings(line) if self._is_credible(other, line)][:MOST_SUBSTITUTES]
 
     def nearest_codes(self, code: str) -> list[str]:
         return self._history.table.items.nearest_codes(code, MOST_NEAREST)
@@ -69,12 +69,35 @@ class JobPrices:
         """The code and description of every reference item that could be priced in the line's place."""
         return self._history.coded_items.get(unit_name(line.unit), [])
 
+    def _siblings(self, line: Line) -> list[PriceEvidence]:
+        if not line.code or not own_rate(line):
+            return []
+        unit, items = unit_name(line.unit), self._history.table.items
+        codes = {items[item].code for item in self._history.alternatives(line.code, line.description, unit)}
+        kin = self._kin.get((family_of(line.code), unit), [])[:MOST_KIN]
+        codes |= {code for code, words in kin if are_alternatives(line.code, line.description, code, words)}
+        priced = filter(None, (self.of_item(code, line) for code in sorted(codes)[:MOST_KIN]))
+        return sorted(priced, key=lambda found: found.unit_cost)
+
+    def _is_credible(self, other: PriceEvidence, line: Line) -> bool:
+        here, item, own_item = self._sources(other.code, line)
+        return credibility.is_credible(line, other, self._history, item, own_item, in_this_bid=bool(here))
+
+    def _sources(self, code: str, line: Line) -> tuple[list[Line], int | None, int | None]:
+        """The schedule's priced lines of that item, its place in the history, and the place of the line's own."""
+        unit, history = unit_name(line.unit), self._history
+        here = [o for o in self._schedule.by_code.get(code, []) if unit_name(o.unit) == unit and own_rate(o)]
+        listed = history.table.items.by_code.get((code_key(code), unit), [])
+        item = next((item for item in listed if history.market.jobs[item] and not history.table.lump[item]), None)
+        own = self._earlier.bid.matches.get(line.id)
+        return here[:MOST_KIN], item, own.item if own else None
+
     def _outlook(self, line: Line) -> Outlook | None:
         """Offers on this very job come first, then earlier prices, then the owner's estimate."""
         if not own_rate(line):
             return None
-        rivals = self._schedule.rivals
-        return from_offers(line, rivals) or self._earlier.outlook(line) or from_estimate(line, rivals)
+        rivals, totals = self._schedule.rivals, self._standing
+        return from_offers(line, rivals, totals) or self._earlier.outlook(line) or from_estimate(line, rivals, totals)
 
     @cached_property
     def _kin(self) -> dict[tuple[str, str], list[tuple[str, str]]]:

@@ -32,7 +32,7 @@ class Outlook:
             code=line.code,
             description=line.description,
             unit=line.unit,
-            unit_cost=ranges.expected(spread, own_rate(line) * float(line.per)),
+            unit_cost=ranges.expected(spread, own_rate(line) * float(line.per), 4 if self.calibrated else 3),
             spread=spread,
             calibrated=self.calibrated,
             matched_by=self.matched_by,

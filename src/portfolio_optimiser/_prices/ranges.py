@@ -43,10 +43,10 @@ def from_rivals(own: float, rates: Sequence[float]) -> Floats:
     return around(centre, math.sqrt(variance * (1 + 1 / count) + ((math.log(own) - centre) / 2) ** 2 / count))
 
 
-def mixed(ranges: Sequence[Floats]) -> Floats:
-    """The first range is the likeliest to be the right one: it weighs as much as two of the others."""
+def mixed(ranges: Sequence[Floats], weights: Sequence[float]) -> Floats:
+    """One of the ranges is the right one, with these odds."""
     rates = np.sort(np.concatenate(ranges))
-    chances = np.mean([np.interp(rates, values, PROBABILITIES) for values in (ranges[0], *ranges)], axis=0)
+    chances = np.average([np.interp(rates, values, PROBABILITIES) for values in ranges], axis=0, weights=weights)
     return np.asarray(np.interp(PROBABILITIES, chances, rates))
 
 
@@ -55,13 +55,14 @@ def as_spread(rates: Floats) -> Spread:
     return Spread(probabilities=tuple(PROBABILITIES.tolist()), values=values)
 
 
-def expected(spread: Spread, own: float = 0) -> Decimal:
+def expected(spread: Spread, own: float = 0, digits: int = 3) -> Decimal:
     """For a saving, the mean with no loss beyond the line's own amount, as valuation has it; else the median."""
     rates = np.interp((np.arange(400) + 0.5) / 400, spread.probabilities, spread.values)
     median = float(np.median(rates))
-    rate = tidy(float(np.minimum(rates, 2 * own).mean()) if median < own else median)
+    rate = tidy(float(np.minimum(rates, 2 * own).mean()) if median < own else median, digits)
     return min(max(rate, Decimal(str(spread.values[0]))), Decimal(str(spread.values[-1])))
 
 
-def tidy(rate: float, digits: int = 4) -> Decimal:
-    return Decimal(format(Decimal(f"{rate:.{digits}g}"), "f"))
+def tidy(rate: float | Decimal, digits: int = 3) -> Decimal:
+    """An estimated rate has three significant figures."""
+    return Decimal(format(Decimal(f"{float(rate):.{digits}g}"), "f"))

@@ -1,6 +1,7 @@
 """Which items could stand in for each other: the same work and size, in another grade, material or source."""
 
 import re
+from collections import Counter
 from functools import lru_cache
 from itertools import pairwise
 
@@ -9,6 +10,7 @@ from portfolio_optimiser._prices.items import code_key, family_of, words_of
 from portfolio_optimiser._prices.wording import vocabulary
 
 _OUTLINE = re.compile(r"\d+\.\d{1,4}")
+_WRITTEN = re.compile(r"\w+(?:[./-]\w+|(?<=\d),\d+)*")
 _BRACKETS = re.compile(r"\([^()\d]*\)")
 
 
@@ -19,6 +21,37 @@ def are_alternatives(code: str, description: str, other_code: str, other_descrip
     # A standard's title leaves the size to the schedule, so a size on one side alone is no difference there.
     sized_alike = sizes == other_sizes or (bool(_OUTLINE.fullmatch(code)) and not other_sizes)
     return bool(work and choice and other_choice) and work == other_work and sized_alike and choice != other_choice
+
+
+def differ_by_label(description: str, other_description: str) -> bool:
+    """Whether only a type letter or number tells them apart. Unlike a material or a source, that explains nothing."""
+    differing = set(_parts(description)[2]) ^ set(_parts(other_description)[2])
+    return all(word not in vocabulary()["choices"] and (len(word) <= 3 or word[0].isdigit()) for word in differing)
+
+
+def closeness(description: str, other_description: str) -> float:
+    """Out of 100. Type IBC is nearer to type IC than type II is; a named material or source needs no such hint."""
+    from rapidfuzz import fuzz
+
+    if not differ_by_label(description, other_description):
+        return 100
+    return fuzz.ratio(*(words.casefold() for words in differing_words(description, other_description)))
+
+
+def differing_words(description: str, other_description: str) -> tuple[str, str]:
+    """The words of each, as written, that the other lacks."""
+    ours, theirs = (_WRITTEN.findall(words[:300]) for words in (description, other_description))
+
+    def only(words: list[str], others: list[str]) -> str:
+        left = Counter(word.casefold() for word in others)
+        kept = []
+        for word in words:
+            left[word.casefold()] -= 1
+            if left[word.casefold()] < 0:
+                kept.append(word)
+        return " ".join(kept)
+
+    return only(ours, theirs), only(theirs, ours)
 
 
 def _parent(code: str) -> str:
