@@ -59,6 +59,34 @@ def test_words_match_in_any_order_and_long_ones_inside_compounds(tmp_path, descr
     assert bool(analyse(evidence_for(schedule(f"1  {description}  1000 m2  100"), tmp_path, concepts))) == fits
 
 
+def test_allowances_and_token_amounts_are_left_out(tmp_path):
+    rows = "1  Base  1000 m2  100", "2  Base allowance  1 LS  50000", "3  Base budget  9000 $  1", "4  Base  1 LS  1"
+    [found] = analyse(evidence_for(schedule(*rows), tmp_path, measure(f"words: [base], {FIFTH}")))
+    assert [line.code for line in found.lines] == ["1"]
+
+
+@pytest.mark.parametrize(
+    ("others", "fits"),
+    [
+        (["Asphalt surface"], True),
+        (["Asphalt surface", "ROAD CLOSURE SIGN ASSEMBLY"], False),
+        (["Asphalt surface", "Runway edge light"], False),
+        (["Roof tiles"], False),
+    ],
+)
+def test_other_lines_rule_a_recipe_in_or_out(tmp_path, others, fits):
+    found = starter(tmp_path, "1  Traffic control  1 LS  90000", *(f"2  {words}  10 m2  100" for words in others))
+    assert ("measure:closure-with-detour" in {finding.kind for finding in found}) == fits
+
+
+def test_large_lines_that_nothing_applied_to_are_named(tmp_path):
+    rows = "E1  Lighting  90000 kWh  1.00/year", "E2  Grid tariff  90000 kWh  0.30/year", "E3  Meter  1 LS  900/year"
+    siblings = "207-1  Fill type 1  1000 m3  50", "207-2  Fill type 2  1000 m3  50"
+    evidence = evidence_for(schedule(*rows, *siblings), tmp_path, bundles=[STARTER_MEASURES])
+    [said] = [text.en for text in not_examined(evidence) if "largest lines" in text.en]
+    assert said.endswith("applied to: E2 Grid tariff (27,000, 12% of the total).")
+
+
 def test_starter_codes_count_only_where_the_schedule_uses_that_code_system(tmp_path):
     assert starter(tmp_path, "25.1  Dekker av betong  9000 m3  4000") == []
     found = starter(tmp_path, "25.1  Graving  9000 m3  400", "75.11  Kantstein av naturstein  900 m  900")

@@ -4,18 +4,27 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
 from portfolio_optimiser._analysers.arithmetic import MOST_SHOWN
-from portfolio_optimiser._analysers.wording import say
+from portfolio_optimiser._analysers.substitutes import has_siblings
+from portfolio_optimiser._analysers.wording import named, say
 from portfolio_optimiser._domain.schedule import Line
 from portfolio_optimiser._domain.text import Text, money, percent, shorten
 from portfolio_optimiser._evidence import Evidence
-from portfolio_optimiser._evidence.measures import ENERGY_PRICE, fits, missing_facts, read_measure
+from portfolio_optimiser._evidence.measures import ENERGY_PRICE, Fit, fits, missing_facts, read_measure
 from portfolio_optimiser._valuation import misstated_by
 
 MOST_NAMED = 5
+LARGE = Decimal("0.02")
+"""Of the schedule's total."""
 
 
 def not_examined(evidence: Evidence) -> list[Text]:
-    return [*_lines(evidence), *_sources(evidence), say("quantities_unchecked")]
+    fitting = list(fits(evidence))
+    return [
+        *_lines(evidence),
+        *_untouched(evidence, fitting),
+        *_sources(evidence, fitting),
+        say("quantities_unchecked"),
+    ]
 
 
 def _lines(evidence: Evidence) -> Iterator[Text]:
@@ -41,12 +50,25 @@ def _lines(evidence: Evidence) -> Iterator[Text]:
         yield say("many_misstated", count=count, most=MOST_SHOWN)
 
 
-def _sources(evidence: Evidence) -> Iterator[Text]:
+def _untouched(evidence: Evidence, fitting: Sequence[Fit]) -> Iterator[Text]:
+    total, taken = evidence.schedule.total, {line.id for fit in fitting for line in fit.lines}
+    large = [(line.amount, line) for line in evidence.lines if line.amount and line.amount >= LARGE * total > 0]
+    each = [
+        say("untouched_line", line=named(line), amount=money(amount), share=percent(amount / total))
+        for amount, line in sorted(large, key=lambda pair: (-pair[0], pair[1].fingerprint))
+        if line.id not in taken and not misstated_by(line)
+        if evidence.prices.chance_of_lower(line) is None and not has_siblings(line, evidence)
+    ][:MOST_NAMED]
+    if each:
+        yield say("untouched", lines=Text(en="; ".join(t.en for t in each), nb="; ".join(t.nb for t in each)))
+
+
+def _sources(evidence: Evidence, fitting: Sequence[Fit]) -> Iterator[Text]:
     if not evidence.project.bundles and not evidence.project.documents:
         yield say("no_documents")
     broken = [(concept, read_measure(concept)) for concept in evidence.library.of_type("Measure")]
     for concept, faults in [(concept, read) for concept, read in broken if isinstance(read, list)][:MOST_NAMED]:
         yield say("broken_measure", name=concept.path, fault=shorten(faults[0], 200))
-    for fit in fits(evidence):
+    for fit in fitting:
         if (missing := missing_facts(fit, evidence)) not in ([], [ENERGY_PRICE]):
             yield say("needs_facts", name=fit.name, facts=", ".join(missing))

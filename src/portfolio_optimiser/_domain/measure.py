@@ -58,6 +58,10 @@ class Recipe(Record):
     codes: tuple[Word, ...] = ()
     words: tuple[Word, ...] = ()
     unless: tuple[Word, ...] = ()
+    if_schedule_has: tuple[Word, ...] = ()
+    """Phrases, of which some line of the schedule must hold one."""
+    unless_schedule_has: tuple[Word, ...] = ()
+    """Phrases that rule the recipe out, on whichever line they stand."""
     units: tuple[Word, ...] = ()
     timing: Timing = "one_off"
     effect: Effect | None = None

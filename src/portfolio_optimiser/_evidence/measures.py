@@ -18,11 +18,14 @@ from portfolio_optimiser._domain.schedule import Line
 from portfolio_optimiser._domain.text import Catalogue, Text, money, percent, shorten
 from portfolio_optimiser._domain.units import unit_name
 from portfolio_optimiser._evidence.evidence import Evidence
+from portfolio_optimiser._prices import is_allowance
 from portfolio_optimiser._valuation import stated_value
 
 say = Catalogue(Path(__file__).with_name("measures.toml"))
 
 ENERGY_PRICE = "energy_price"
+TOKEN = 10
+"""An amount up to this only holds a line's place in the contract."""
 SHORTEST_PART_OF_A_COMPOUND = 6
 """A word this long also matches inside another, as "belysning" does in "utebelysning"."""
 
@@ -64,12 +67,13 @@ def fits(evidence: Evidence, lines: Sequence[Line] | None = None) -> Iterator[Fi
         if any(_by_code(recipe, line) and _mentions(recipe.words, line) for line in evidence.schedule.lines)
     }
     for concept, measure in measures:
-        free = [line for line in (evidence.lines if lines is None else lines) if (line.amount or 0) > 0]
+        free = [line for line in (evidence.lines if lines is None else lines) if (line.amount or 0) > TOKEN]
         for recipe in measure.recipes:
             if recipe.investment and recipe.investment.currency.upper() not in ("", evidence.schedule.currency):
                 continue
             trusted = concept.bundle in borne_out or not recipe.words
-            if taken := {line.id: line for line in free if _takes(recipe, line, trusted)}:
+            taken = {line.id: line for line in free if _takes(recipe, line, trusted)}
+            if taken and _suits(recipe, evidence.schedule.lines):
                 free = [line for line in free if line.id not in taken]
                 yield Fit(evidence.library.name_of(concept), concept, measure, recipe, tuple(taken.values()))
 
@@ -85,7 +89,19 @@ def _takes(recipe: Recipe, line: Line, codes_trusted: bool) -> bool:
     if not (((codes_trusted or not line.description) and _by_code(recipe, line)) or _mentions(recipe.words, line)):
         return False
     in_unit = not recipe.units or (bool(line.quantity) and unit_name(line.unit) in map(unit_name, recipe.units))
-    return in_unit and not _mentions(recipe.unless, line)
+    return in_unit and not _mentions(recipe.unless, line) and not _is_set_aside(line)
+
+
+def _is_set_aside(line: Line) -> bool:
+    """No measure cuts a sum that the owner fixed. A running cost is real, even where its unit is money."""
+    return line.timing == "one_off" and (line.role == "provisional" or is_allowance(line.description, line.unit))
+
+
+def _suits(recipe: Recipe, lines: Sequence[Line]) -> bool:
+    """The other lines show what kind of job it is, and what it does already."""
+    if recipe.if_schedule_has and not any(_mentions(recipe.if_schedule_has, line) for line in lines):
+        return False
+    return not any(_mentions(recipe.unless_schedule_has, line) for line in lines)
 
 
 def _by_code(recipe: Recipe, line: Line) -> bool:
