@@ -12,11 +12,11 @@ from portfolio_optimiser._domain.mandate import Approach, ApproachOutcome, Deliv
 from portfolio_optimiser._domain.policy import Policy
 from portfolio_optimiser._domain.portfolio import BudgetPoint, Cut, Ledger, PortfolioOutlook, ProjectOutlook
 from portfolio_optimiser._domain.proposal import Correction, Question, Removal
-from portfolio_optimiser._domain.result import Baseline, CostGroup, GoalOutlook, Provenance, Result, Total, Totals
+from portfolio_optimiser._domain.result import Baseline, CostGroup, GoalOutlook, Provenance, Result
 from portfolio_optimiser._domain.schedule import Line, Schedule
 from portfolio_optimiser._domain.text import Text
 from portfolio_optimiser._gate import check_proposal, pose
-from portfolio_optimiser._valuation import simulate_total
+from portfolio_optimiser._study.results import totals_of
 from tests import samples
 from tests.proposals import NOW, added, case, cite, figure, proposal, quantity, rate, substitute
 
@@ -123,16 +123,6 @@ def findings(words=""):
 
 def result(language="en", words="", **fields):
     found, lines, policy = findings(words), schedule(words), Policy()
-    counted = [finding for finding in found if finding.counted]
-
-    def total(status):
-        chosen = [finding for finding in counted if finding.status == status]
-        by_category = {
-            category: simulate_total([f for f in chosen if f.category == category], policy).range
-            for category in sorted({f.category for f in chosen})
-        }
-        return Total(saving=simulate_total(chosen, policy).range, findings=len(chosen), by_category=by_category)
-
     approach = Approach(id="a1", title=words + "Thinner layers", description=words + "Look at the pavement")
     whole = {
         "run_id": "run-1",
@@ -151,11 +141,7 @@ def result(language="en", words="", **fields):
             groups=tuple(CostGroup(name=line.label, amount=line.amount, lines=1) for line in lines.lines[:7]),
             invented=True,
         ),
-        "totals": Totals(
-            validated=total("validated"),
-            conditional=total("conditional"),
-            combined=simulate_total(counted, policy).range,
-        ),
+        "totals": totals_of(fields.get("findings", found), policy),
         "goal": GOAL,
         "findings": found,
         "general_conditions": (cite("0.1", words + "Savings are shared equally."),),

@@ -1,6 +1,7 @@
 """Everything a run found: the contents of result.json."""
 
 from datetime import datetime
+from decimal import Decimal
 from typing import Literal
 
 from portfolio_optimiser._domain.base import Number, Record
@@ -43,6 +44,8 @@ class Total(Record):
     saving: Range = Range()
     findings: int = 0
     by_category: dict[Category, Range] = {}
+    alternatives: int = 0
+    """Findings of this status that overlap counted ones, and are left out."""
 
 
 class Totals(Record):
@@ -52,6 +55,10 @@ class Totals(Record):
     conditional: Total = Total()
     """What the conditional findings add, if they are confirmed."""
     combined: Range = Range()
+    understated: Number = Decimal(0)
+    """What is at stake in open questions on amounts below quantity times rate. It is deducted nowhere."""
+    low_rates: Number = Decimal(0)
+    """The same for unusually low rates."""
 
 
 class GoalOutlook(Record):
@@ -85,7 +92,7 @@ class Result(Record):
     totals: Totals = Totals()
     goal: GoalOutlook | None = None
     findings: tuple[Finding, ...] = ()
-    """Ranked: validated and conditional, then questions, then rejected."""
+    """Ranked: the counted ones, their alternatives, then questions, then rejected."""
     general_conditions: tuple[Citation, ...] = ()
     not_examined: tuple[Text, ...] = ()
     warnings: tuple[str, ...] = ()

@@ -1,7 +1,6 @@
 """What people read: the HTML reports, the parts of them that the review app shares, and the workbook."""
 
 from portfolio_optimiser._reports import caveats
-from portfolio_optimiser._reports.numbering import numbers_of
 from portfolio_optimiser._reports.pages import (
     STYLESHEET,
     finding_arithmetic,
@@ -21,7 +20,6 @@ __all__ = [
     "caveats",
     "finding_arithmetic",
     "finding_sources",
-    "numbers_of",
     "portfolio_body",
     "portfolio_report",
     "read_workbook",

@@ -1,21 +1,18 @@
 """What must be said beside a total, wherever it is shown."""
 
-from collections.abc import Iterable
 from decimal import Decimal
 
-from portfolio_optimiser._domain.finding import Finding
 from portfolio_optimiser._domain.portfolio import Ledger
-from portfolio_optimiser._domain.result import Result, Total
+from portfolio_optimiser._domain.result import Result, Total, Totals
 from portfolio_optimiser._domain.text import shorten
 from portfolio_optimiser._reports.wording import Words, rounded
-from portfolio_optimiser._valuation import misstated_by
 
 
 def of_run(result: Result, say: Words) -> list[str]:
     """Of what was not examined, only the first: that is how much had no price to be compared with."""
     currency = result.baseline.currency
     gaps = [say("first_gap", gap=shorten(say.text(gap), 500)) for gap in result.not_examined[:1]]
-    said = _high_rates(result.totals.validated, currency, say), _other_way(result.findings, currency, say), *gaps
+    said = _high_rates(result.totals.validated, currency, say), _other_way(result.totals, currency, say), *gaps
     return list(filter(None, said))
 
 
@@ -52,15 +49,7 @@ def _high_rates(total: Total, currency: str, say: Words) -> str:
     return f"{said} {say('below_zero')}" if rates.p10 < 0 else said
 
 
-def _other_way(findings: Iterable[Finding], currency: str, say: Words) -> str:
-    understated = low = Decimal(0)
-    for finding in findings:
-        if finding.status != "question" or not finding.at_stake:
-            continue
-        if finding.kind == "low-rate":
-            low += finding.at_stake
-        elif finding.kind in ("amount", "amount-factor") and sum(map(misstated_by, finding.lines)) < 0:
-            understated += finding.at_stake
-    amounts = {"understated": understated, "low_rates": round(low, 2 - low.adjusted())}
+def _other_way(totals: Totals, currency: str, say: Words) -> str:
+    amounts = {"understated": totals.understated, "low_rates": round(totals.low_rates, 2 - totals.low_rates.adjusted())}
     parts = [say(key, amount=say.money(amount, currency)) for key, amount in amounts.items() if amount]
     return say("other_way", amounts=say("and").join(parts)) if parts else ""

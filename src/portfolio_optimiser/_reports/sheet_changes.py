@@ -13,7 +13,6 @@ from portfolio_optimiser._domain.schedule import Line
 from portfolio_optimiser._reports.adjustment import adjustment_of
 from portfolio_optimiser._reports.arithmetic import added_steps, basis_of, line_steps
 from portfolio_optimiser._reports.cells import Column, Formula, Table, Value
-from portfolio_optimiser._reports.numbering import in_order
 from portfolio_optimiser._reports.wording import Words
 
 COLUMNS = (
@@ -57,7 +56,7 @@ def fill(table: Table, findings: Table, result: Result, rows: Mapping[str, int])
     """`rows` numbers the schedule's lines, by id. Adjustments are numbered on from the last line."""
     say, here, steps = table.book.say, table.here, []
     spare_rows = count(len(rows) + 1)
-    for number, finding in enumerate(in_order(result), 1):
+    for number, finding in enumerate(result.findings, 1):
         entries = chain(_rows(table, finding), _adjusting_row(number, finding, spare_rows, say))
         for row, effect, reduction, worth in entries if finding.passed else ():
             place = rows.get(effect.line) if effect else cast("int | None", row.get("row"))

@@ -53,6 +53,12 @@ class ResultTable:
             rows = connection.execute(query.order_by(findings.c.rank).offset(offset).limit(limit))
             return [parse(Finding, row.body, f"finding {row.id} of run {run_id}") for row in rows]
 
+    def numbers(self, run_id: str, ids: Collection[str]) -> dict[str, int]:
+        """Each finding's place in its run, from 1."""
+        query = sa.select(findings.c.id, findings.c.rank).where(findings.c.run_id == run_id, findings.c.id.in_(ids))
+        with self.database.reading() as connection:
+            return {row.id: row.rank + 1 for row in connection.execute(query)}
+
     def count_findings(self, run_id: str) -> dict[str, int]:
         query = sa.select(findings.c.status, sa.func.count().label("number")).where(findings.c.run_id == run_id)
         with self.database.reading() as connection:

@@ -1,6 +1,6 @@
 """Puts a run's findings in order, with their totals and their provenance."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from importlib.metadata import version
@@ -16,7 +16,7 @@ from portfolio_optimiser._domain.schedule import Line
 from portfolio_optimiser._domain.text import Text
 from portfolio_optimiser._evidence import Evidence
 from portfolio_optimiser._study.inputs import Inputs
-from portfolio_optimiser._valuation import SEED, baseline_value, cost_groups, simulate_total
+from portfolio_optimiser._valuation import SEED, baseline_value, cost_groups, misstated_by, simulate_total
 
 RunStatus = Literal["completed", "stopped", "parked"]
 
@@ -60,11 +60,7 @@ def assemble(
         stop_reason=work.stop_reason,
         language=evidence.project.language,
         baseline=baseline,
-        totals=Totals(
-            validated=_total(validated, policy),
-            conditional=_total([finding for finding in counted if finding.status == "conditional"], policy),
-            combined=simulate_total(counted, policy).range,
-        ),
+        totals=totals_of(findings, policy),
         goal=_outlook(cents(goal.target(baseline.present_value)), validated, counted, policy) if goal else None,
         findings=tuple(sorted(findings, key=rank)),
         general_conditions=inputs.general_conditions,
@@ -87,9 +83,9 @@ def assemble(
     )
 
 
-def rank(finding: Finding) -> tuple[int, float, str]:
+def rank(finding: Finding) -> tuple[bool, int, float, str]:
     size = float(finding.saving.mean or finding.at_stake or 0)
-    return _ORDER.index(finding.status), -size * finding.rank_weight, finding.id
+    return not finding.counted, _ORDER.index(finding.status), -size * finding.rank_weight, finding.id
 
 
 def _baseline(evidence: Evidence) -> Baseline:
@@ -119,12 +115,32 @@ def _groups(lines: Sequence[Line]) -> tuple[CostGroup, ...]:
     )
 
 
+def totals_of(findings: Sequence[Finding], policy: Policy) -> Totals:
+    questions = [finding for finding in findings if finding.status == "question"]
+    misstated = (each for each in questions if each.kind in ("amount", "amount-factor"))
+    return Totals(
+        validated=_total([finding for finding in findings if finding.status == "validated"], policy),
+        conditional=_total([finding for finding in findings if finding.status == "conditional"], policy),
+        combined=simulate_total((finding for finding in findings if finding.counted), policy).range,
+        understated=_at_stake(each for each in misstated if sum(map(misstated_by, each.lines)) < 0),
+        low_rates=_at_stake(each for each in questions if each.kind == "low-rate"),
+    )
+
+
+def _at_stake(questions: Iterable[Finding]) -> Decimal:
+    return sum((question.at_stake or Decimal(0) for question in questions), Decimal(0))
+
+
 def _total(findings: Sequence[Finding], policy: Policy) -> Total:
+    counted = [finding for finding in findings if finding.counted]
     by_category = {
-        category: simulate_total([finding for finding in findings if finding.category == category], policy).range
-        for category in sorted({finding.category for finding in findings})
+        category: simulate_total([finding for finding in counted if finding.category == category], policy).range
+        for category in sorted({finding.category for finding in counted})
     }
-    return Total(saving=simulate_total(findings, policy).range, findings=len(findings), by_category=by_category)
+    saving = simulate_total(counted, policy).range
+    return Total(
+        saving=saving, findings=len(counted), by_category=by_category, alternatives=len(findings) - len(counted)
+    )
 
 
 def _outlook(target: Decimal, validated: Sequence[Finding], counted: Sequence[Finding], policy: Policy) -> GoalOutlook:

@@ -67,10 +67,10 @@ def import_workbook(store: Store, path: Path, reviewer: str = "") -> tuple[list[
     """`reviewer` signs the rows that name nobody."""
     from portfolio_optimiser._reports import read_workbook
 
-    rows, warnings = read_workbook(path)
+    rows, warnings = read_workbook(path, reviewer)
     intake = Intake(warnings=list(warnings))
     for row in rows:
-        _accept(store, row.model_copy(update={"reviewer": row.reviewer or reviewer}), path, intake)
+        _accept(store, row, path, intake)
     return intake.recorded, intake.warnings
 
 

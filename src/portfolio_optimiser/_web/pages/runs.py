@@ -11,7 +11,6 @@ from pydantic import ValidationError
 from portfolio_optimiser._domain.errors import InputError
 from portfolio_optimiser._domain.finding import Status
 from portfolio_optimiser._domain.mandate import Mandate, Review
-from portfolio_optimiser._reports import numbers_of
 from portfolio_optimiser._store import RunRecord
 from portfolio_optimiser._study.desk import UNDER_WAY, Desk, schedule_at
 from portfolio_optimiser._study.uploads import safe_name
@@ -35,11 +34,11 @@ def show_run(
     saved: str = "",
 ) -> Response:
     store = desk.store
-    if run.state not in ("completed", "stopped") or (result := store.result(run.id)) is None:
+    if run.state not in ("completed", "stopped") or (result := store.overview(run.id)) is None:
         return _unfinished(request, desk, run)
-    listed = [finding for finding in result.findings if status in ("", finding.status)]
-    pages = Pages(number, len(listed), size=50)
-    findings = listed[pages.offset : pages.offset + pages.size]
+    counts = store.count_findings(run.id)
+    pages = Pages(number, counts.get(status, 0) if status else sum(counts.values()), size=50)
+    findings = store.findings(run.id, status or None, pages.offset, pages.size)
     histories = {finding.id: store.verdict_history(run.project.id, finding.id) for finding in findings}
     latest = store.latest_runs().get(run.project.id)
     return page(
@@ -47,8 +46,8 @@ def show_run(
         "run.html",
         run=run,
         result=result,
-        counts=store.count_findings(run.id),
-        numbers=numbers_of(result),
+        counts=counts,
+        numbers=store.numbers(run.id, [finding.id for finding in findings]),
         chosen=status,
         pages=pages,
         findings=findings,
