@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 
 from portfolio_optimiser._ingest import ingest, ingest_cached, swap
@@ -86,3 +88,19 @@ def test_the_cache_is_used_until_a_document_changes(docs, tmp_path):
     assert (ingest_cached([docs], tmp_path / "cache", said.append), said) == (first, [])
     (docs / "b.txt").write_text("Changed.")
     assert "Changed." in (ingest_cached([docs], tmp_path / "cache")[0] / "b/b.md").read_text()
+
+
+def test_a_copied_project_replaces_its_own_documents(bundle, tmp_path, tmp_path_factory):
+    copy = shutil.copytree(tmp_path, tmp_path_factory.mktemp("copies") / "new på disk")
+    (copy / "docs/a.md").write_text("# 1 Earth\n## 1.1 Fill\nGravel.\n")
+    (copy / "docs/b.txt").unlink()
+    assert not ingest([copy / "docs/a.md"], copy / "bundle").warnings
+    ingest([copy / "docs"], copy / "bundle")
+    assert [folder.name for folder in (copy / "bundle").iterdir() if folder.is_dir()] == ["a"]
+    assert "Gravel." in (copy / "bundle/a/1.1.md").read_text()
+
+
+def test_a_namesake_from_elsewhere_is_added_with_a_warning(bundle, tmp_path):
+    (tmp_path / "b.txt").write_text("Another note.")
+    (warning,) = ingest([tmp_path / "b.txt"], bundle).warnings
+    assert "added as b-2/, and b/ still holds" in warning

@@ -2,10 +2,11 @@
 
 import hashlib
 import json
+import posixpath
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from urllib.parse import urlsplit
+from urllib.parse import urljoin, urlsplit
 from urllib.request import url2pathname
 
 from portfolio_optimiser._domain.base import digest
@@ -51,15 +52,16 @@ def ingest(sources: Sequence[Path], bundle: Path, progress: Callable[[str], None
     progress("Writing the bundle")
     with swap.writing(bundle):
         old = Register.of(bundle)
+        named = [path.as_uri() for path in paths]
         documents = {
             resource: entry
-            for resource, entry in old.documents.items()
-            if resource in read or _within(resource, failed) or not _within(resource, [p.as_uri() for p in paths])
+            for resource, entry in _rehomed(old.documents, bundle, named).items()
+            if resource in read or _within(resource, failed) or not _within(resource, named)
         }
         fresh: dict[str, str] = {}
-        for resource, folder in _folders(read, documents).items():
-            document = read[resource]
-            documents[resource] = Entry(folder=folder, title=listed_as(document.clauses[0]))
+        for resource, folder in _folders(read, documents, warnings).items():
+            document, relative = read[resource], _relative(resource, bundle)
+            documents[resource] = Entry(folder=folder, title=listed_as(document.clauses[0]), relative=relative)
             fresh |= folder_files(document.clauses, folder, resource, document.fields)
         entries = sorted(documents.values(), key=lambda entry: entry.folder)
         fresh["index.md"] = ROOT_INDEX + "".join(link(one.title, f"{one.folder}/index.md") + "\n" for one in entries)
@@ -169,7 +171,22 @@ def _within(resource: str, containers: Sequence[str]) -> bool:
     return any(resource == one or resource.startswith((f"{one}/", f"{one}#")) for one in containers)
 
 
-def _folders(read: dict[str, _Read], documents: dict[str, Entry]) -> dict[str, str]:
+def _relative(resource: str, bundle: Path) -> str:
+    file, mark, member = resource.partition("#")
+    return posixpath.relpath(urlsplit(file).path, urlsplit(bundle.as_uri()).path) + mark + member
+
+
+def _rehomed(documents: dict[str, Entry], bundle: Path, named: Sequence[str]) -> dict[str, Entry]:
+    """A source at the same place relative to the bundle is the same source, unless the old one is named too."""
+    found: dict[str, Entry] = {}
+    for resource, entry in documents.items():
+        here = urljoin(f"{bundle.as_uri()}/", f"./{entry.relative}")
+        same = entry.relative and _within(here, named) and not _within(resource, named)
+        found[here if same and here not in documents and here not in found else resource] = entry
+    return found
+
+
+def _folders(read: dict[str, _Read], documents: dict[str, Entry], warnings: list[str]) -> dict[str, str]:
     """Each document keeps its folder. One that has moved takes over from its old self in `documents`."""
     owners = {entry.folder: resource for resource, entry in documents.items()}
     taken = set(owners)
@@ -182,4 +199,7 @@ def _folders(read: dict[str, _Read], documents: dict[str, Entry]) -> dict[str, s
                 del documents[owner]
                 taken.remove(name)
             folders[resource] = unused(name, taken)
+            if owner in documents and owner not in read:
+                found = f"{resource} was added as {folders[resource]}/, and {name}/ still holds {owner}."
+                warnings.append(f"{found} If it replaces that document, ingest into a new folder.")
     return folders

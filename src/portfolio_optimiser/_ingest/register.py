@@ -16,6 +16,8 @@ REGISTER = ".ingested.json"
 class Entry(Record):
     folder: str
     title: str
+    relative: str = ""
+    """The source's address as seen from the bundle, which stays the same in a copy of the project."""
 
 
 class Register(Record):
