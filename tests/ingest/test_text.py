@@ -83,3 +83,32 @@ def test_a_real_specification_gives_each_clause_under_its_section(data, tmp_path
     found = concepts_in(tmp_path / "bundle")
     assert list(found) == [*(f"401.{n:02}" for n in range(1, 23)), "401"]
     assert {one.get("parent") for one in found.values()} == {None, "/401/401.md"}
+
+
+@pytest.mark.parametrize("head", ["title: Old: spec\n\nstatus: deprecated\n---\n", "status: deprecated\n\n"])
+def test_faulty_frontmatter_is_reported_and_keeps_its_status(take, head):
+    found = take("a.md", f"---\n{head}# Old\n## 1 Fill\nSand.\n\n---\n")
+    assert {name: one["status"] for name, one in found.items()} == {"Old": "deprecated", "1": "deprecated"}
+    assert "frontmatter is faulty" in take.warnings[0]
+
+
+def test_a_rule_at_the_top_is_not_frontmatter(take):
+    assert "Use sand." in take("a.md", "---\nUse sand.\n\n---\n")["a"]["body"]
+    assert not take.warnings
+
+
+def test_a_measurement_in_a_heading_is_not_a_clause_number(take):
+    titles = ["110 mm pipes", "2.5 m wide paths", "50 km/h zones"]
+    found = take("a.md", "".join(f"## {title}\nText.\n" for title in [*titles, "4.2 pH", "4.3 materials"]))
+    assert set(found) == {"a", *titles, "4.2", "4.3"}
+
+
+@pytest.mark.parametrize("more", [{}, {"2.1": "2.1 Sand\nSand is clean.\n"}])
+@pytest.mark.parametrize("gap", ["", "\n"])
+def test_whole_numbers_with_bodies_are_clauses(take, more, gap):
+    parts = ["1 Scope\nRoads.\n", "2 Materials\nGravel.\n", *more.values(), "3 Work\nDo it well.\n"]
+    assert set(take("a.txt", gap.join(parts))) == {"a", "1", "2", "3", *more}
+
+
+def test_a_numbered_list_is_not_clauses(take):
+    assert set(take("a.txt", "Bring these:\n\n1 Sand\n2 Gravel\n3 Water\nThen mix.\n")) == {"a"}

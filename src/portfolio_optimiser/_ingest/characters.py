@@ -13,11 +13,13 @@ GLYPH_OFFSET = 29
 """TrueType's standard glyph order is ASCII less this."""
 
 _SIGNS = {0xF000 + int(place, 16): sign for place, sign in WORDS["symbol_font"].items()}
+_SYMBOL = {at: sign for start, row in WORDS["symbol_rows"].items() for at, sign in enumerate(row, int(start, 16))}
 _LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
 _PLAIN = _SIGNS | _LIGATURES | dict.fromkeys(map(ord, "\u00ad\u200b\u2060\ufeff"), "")
 _CONTROL = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\ud800-\uf8ff\ufffe\uffff]")
 _GLYPH_RUN = re.compile("(?<![^ \n])[^ \n\x03]*\x03[^ \n]*")
 _WORD_OR_NUMBER = re.compile(r"\(?([\d.,/%-]*|[A-Z]?[a-z]+(-[A-Za-z][a-z]+)?)[).,:;]*")
+_NUMERATOR = re.compile("([⁰¹²³⁴⁵⁶⁷⁸⁹]{1,3})[/⁄]$")
 _RAISED = str.maketrans("0123456789+-−()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁽⁾")
 
 
@@ -37,6 +39,24 @@ def tidy(text: str) -> str:
 def raised(text: str) -> str:
     """Superscript stays raised, or 10³ would read as 103."""
     return text.translate(_RAISED)
+
+
+def with_denominator(before: str, lowered: str) -> str:
+    """Joins a subscript to the text before it. 1¹/₂ is written 1 1/2, or it would read as a power."""
+    if not (lowered[:1].isdecimal() and (found := _NUMERATOR.search(before))):
+        return before + lowered
+    whole = before[: found.start()]
+    return f"{whole}{' ' * whole[-1:].isdecimal()}{unicodedata.normalize('NFKC', found[1])}/{lowered}"
+
+
+def in_font(sign: str, font: str) -> str:
+    """What a character shows as. In Symbol `m` is µ, and a font of pictures cannot be read."""
+    place = ord(sign) - 0xF000 if "\uf000" <= sign <= "\uf0ff" else ord(sign)
+    if place > 0xFF or sign.isspace():
+        return sign
+    if font.lower() in ("symbol", "symbolmt", "symbol mt"):
+        return str(_SYMBOL.get(place, UNREADABLE))
+    return UNREADABLE if sign <= "\xff" and font.lower().startswith(("wingdings", "webdings")) else sign
 
 
 def spell_glyphs(text: str) -> tuple[str, int]:

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from portfolio_optimiser._ingest.document import Block
-from portfolio_optimiser._ingest.numbers import Number, comes_next, read_number
+from portfolio_optimiser._ingest.numbers import Number, comes_next, is_measurement, read_number
 
 LONGEST_TITLE = 120
 LOOK_BACK = 40
@@ -87,7 +87,7 @@ def _candidates(blocks: Sequence[Block], numbers: dict[int, Number]) -> Iterator
         block = blocks[at]
         weight: float | None
         if block.kind == "heading":
-            weight = None if re.fullmatch(r"(19|20)\d\d", number.code) else 10
+            weight = None if re.fullmatch(r"(19|20)\d\d", number.code) or is_measurement(block.text) else 10
         elif number.kind != "decimal":
             weight = 1 if _is_worded_heading(blocks, at, number) else None
         elif len(number.parts) > 1 or number.label != number.code:
@@ -159,8 +159,21 @@ def _weigh_whole(
         return None
     if number.code in families or (number.rest.isupper() and len(families) != 1):
         return -0.5
+    if not has_styles and _heads_a_body(blocks, at, numbers, families):
+        return -0.5
     stands_alone = block.kind == "paragraph" and len(number.rest) < 60 and not has_styles and len(families) != 1
     return -1 if stands_alone else None
+
+
+def _heads_a_body(blocks: Sequence[Block], at: int, numbers: dict[int, Number], families: set[str]) -> bool:
+    """A short title between the end of one text and the start of another."""
+    block, number = blocks[at], numbers[at]
+    if len(families) == 1 and (len(min(families)) > 2 or not block.text.startswith(f"{number.code} ")):
+        return False  # The whole document is one section, and this is a list in it.
+    before = blocks[at - 1].text.rstrip() if at else "."
+    after = blocks[at + 1].text.lstrip() if at + 1 < len(blocks) and at + 1 not in numbers else ""
+    opens = before.endswith(".") or (block.kind == "paragraph" and not before.endswith(":"))
+    return opens and len(number.rest) < 60 and after[:1].isupper()
 
 
 def _pair(numbers: dict[int, Number], one: int, other: int) -> tuple[tuple[int, ...], tuple[int, ...]]:

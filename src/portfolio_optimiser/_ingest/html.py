@@ -11,6 +11,7 @@ from portfolio_optimiser._domain.errors import InputError
 from portfolio_optimiser._ingest import limits
 from portfolio_optimiser._ingest.characters import decode, raised
 from portfolio_optimiser._ingest.document import Block, Document, table
+from portfolio_optimiser._ingest.html_hidden import drop_hidden
 from portfolio_optimiser._ingest.numbers import is_requirement
 from portfolio_optimiser._ingest.remarks import Remark
 
@@ -29,8 +30,21 @@ def read_html(raw: bytes, place: str) -> Document:
         raise InputError(place, "is nested too deeply, or holds a part too large to read.", "Save it as PDF.")
     if root is None:
         return Document([])
+    hidden = drop_hidden(root, _UNREAD)
+    _spell_fractions(root)
     pictures = [Remark("what the pictures show was not read.")] if root.find(".//img") is not None else []
-    return Document(list(_blocks(root)), " ".join((root.findtext("head/title") or "").split()), pictures)
+    return Document(list(_blocks(root)), " ".join((root.findtext("head/title") or "").split()), hidden + pictures)
+
+
+def _spell_fractions(root: Any) -> None:
+    for upper in root.iter("sup"):
+        lower = upper.getnext()
+        if lower is None or lower.tag != "sub" or len(upper) or len(lower):
+            continue
+        if re.fullmatch(r"\d{1,3}[/⁄]\d+", f"{upper.text}{upper.tail}{lower.text}"):
+            # The space parts it from a whole number before it.
+            upper.text = f" {upper.text}/{lower.text}"
+            upper.tag, upper.tail, lower.text = "span", "", ""
 
 
 def _blocks(element: Any) -> Iterator[Block]:

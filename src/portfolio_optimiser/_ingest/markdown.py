@@ -2,38 +2,22 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any
 
-import yaml
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from portfolio_optimiser._ingest.characters import decode
 from portfolio_optimiser._ingest.document import Block, Document
+from portfolio_optimiser._ingest.frontmatter import split_frontmatter
 from portfolio_optimiser._ingest.numbers import read_number
 
-_FRONTMATTER = re.compile(r"\s*---[ \t]*\n(.*?)\n---[ \t]*(?:\n|$)", re.S)
 _BOLD_START = re.compile(r"(\*\*|__)([^*_\n]+)\1(.*)", re.S)
 
 
 def read_markdown(raw: bytes, place: str) -> Document:
-    fields, text = _split_frontmatter(decode(raw, place))
+    fields, text, warnings = split_frontmatter(decode(raw, place))
     title = fields.get("title")
-    return Document(list(_blocks(text)), title if isinstance(title, str) else "", fields=fields)
-
-
-def _split_frontmatter(text: str) -> tuple[dict[str, Any], str]:
-    """Frontmatter that cannot be read stays in the text."""
-    if found := _FRONTMATTER.match(text):
-        try:
-            # Aliases can make a few lines unfold into gigabytes.
-            if not any(isinstance(event, yaml.AliasEvent) for event in yaml.parse(found[1], yaml.SafeLoader)):
-                fields = yaml.load(found[1], yaml.BaseLoader)
-                if isinstance(fields, dict):
-                    return fields, text[found.end() :]
-        except (yaml.YAMLError, RecursionError):
-            pass
-    return {}, text
+    return Document(list(_blocks(text)), title if isinstance(title, str) else "", warnings, fields)
 
 
 def _blocks(text: str) -> Iterator[Block]:

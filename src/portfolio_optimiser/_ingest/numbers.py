@@ -25,6 +25,7 @@ _DIVISION = re.compile(
 _DECIMAL = re.compile(
     rf"(?P<word>)(?P<number>(?:[A-Z]\.?(?=\d+\.\d)|[A-Z]\.)?(?:\d{{3}}-(?=\d))?{_DOTTED}){_END}", re.S
 )
+_MEASUREMENT = re.compile(rf"\d+(?:\.\d+)?\s+(?:{'|'.join(map(re.escape, WORDS['units']))})(?![\w-])")
 _DATE = re.compile(r"\d\d?\.\d\d?\.(19|20)\d\d")
 
 
@@ -89,6 +90,11 @@ def comes_next(before: tuple[int, ...], after: tuple[int, ...]) -> bool:
         if step != before[depth]:
             return step == before[depth] + 1 and all(rest <= 1 for rest in after[depth + 1 :])
     return False
+
+
+def is_measurement(text: str) -> bool:
+    """`110 mm pipes` is not clause 110."""
+    return bool(_MEASUREMENT.match(text.strip()))
 
 
 def is_requirement(text: str) -> bool:

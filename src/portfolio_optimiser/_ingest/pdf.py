@@ -19,6 +19,7 @@ from portfolio_optimiser._ingest.document import Block, Document, name_pages, ta
 from portfolio_optimiser._ingest.margins import running_lines
 from portfolio_optimiser._ingest.pdf_columns import aligned_tables
 from portfolio_optimiser._ingest.pdf_pages import MOST_PATHS, Word, lines_of, ruled_tables, survey
+from portfolio_optimiser._ingest.pdf_rules import banded_tables
 from portfolio_optimiser._ingest.remarks import Remark
 from portfolio_optimiser._ingest.words import WORDS
 
@@ -41,6 +42,8 @@ class _Page:
     tables: list[list[list[list[Word]]]] = field(default_factory=list)
     ruled: set[Word] = field(default_factory=set)
     """The words in ruled tables."""
+    banded: list[list[list[list[Word]]]] = field(default_factory=list)
+    """Tables ruled only across. They count where no other table has their words."""
 
 
 def read_pdf(data: bytes, place: str) -> Document:
@@ -53,6 +56,8 @@ def read_pdf(data: bytes, place: str) -> Document:
     _drop_running_lines(pages)
     for page in pages:
         page.tables += aligned_tables([line for line in page.lines if page.ruled.isdisjoint(line)])
+        taken = _words_in(page.tables)
+        page.tables += [rows for rows in page.banded if taken.isdisjoint(_words_in([rows]))]
     sizes = Counter(round(word.size) for page in pages for line in page.lines for word in line)
     usual = max(sizes, key=sizes.__getitem__, default=0)
     blocks = [block for page in pages for block in _blocks(page, usual)]
@@ -76,12 +81,18 @@ def _pages(data: bytes, place: str) -> tuple[str, list[_Page]]:
             paths, pictures = survey(sheet)
             page = _Page(at + 1, sheet.get_height(), _without_line_numbers(lines_of(sheet)), pictures)
             if 3 <= paths <= MOST_PATHS and at < len(grids.pages):
-                page.tables = list(ruled_tables(grids.pages[at], [word for line in page.lines for word in line]))
+                words = [word for line in page.lines for word in line]
+                page.tables = list(ruled_tables(grids.pages[at], words))
+                page.banded = list(banded_tables(grids.pages[at], words))
                 grids.pages[at].close()
-            page.ruled = {word for rows in page.tables for row in rows for cell in row for word in cell}
+            page.ruled = _words_in(page.tables)
             sheet.close()
             pages.append(page)
         return document.get_metadata_value("Title"), pages
+
+
+def _words_in(tables: list[list[list[list[Word]]]]) -> set[Word]:
+    return {word for rows in tables for row in rows for cell in row for word in cell}
 
 
 def _without_line_numbers(lines: list[list[Word]]) -> list[list[Word]]:

@@ -12,14 +12,14 @@ from lxml import etree
 
 from portfolio_optimiser._domain.errors import InputError
 from portfolio_optimiser._ingest import limits
-from portfolio_optimiser._ingest.characters import UNREADABLE, raised
+from portfolio_optimiser._ingest.characters import UNREADABLE, in_font, raised, with_denominator
 from portfolio_optimiser._ingest.document import Block, Document, table
 from portfolio_optimiser._ingest.numbers import is_requirement
 from portfolio_optimiser._ingest.remarks import Remark
 from portfolio_optimiser._ingest.sources import ZIP_ERRORS, check_package
-from portfolio_optimiser._ingest.word_numbering import Styles, W, setting
+from portfolio_optimiser._ingest.word_numbering import OFF, Styles, W, setting
+from portfolio_optimiser._ingest.word_runs import show_runs
 
-_OFF = (None, "0", "false", "off")
 _UNREAD = {"del", "moveFrom", "Fallback", "pPr", "rPr", "txbxContent"}
 _SIGNS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _FORMULA_PARTS = {"num": "({})/", "den": "({})", "sup": "^({})", "sub": "_({})", "rad": "√({})", "d": "({})"}
@@ -35,12 +35,16 @@ def read_word(raw: bytes, place: str) -> Document:
             if (kind := link.reltype.rpartition("/")[2]) in ("numbering", "footnotes", "endnotes")
         }
         body = file.element.body
-        blocks = list(_Reader(Styles(file.styles.element, parts.get("numbering")), parts, body).blocks(body))
+        styles = Styles(file.styles.element, parts.get("numbering"))
+        hidden = sum(show_runs(part, styles) for part in (body, *parts.values()))
+        blocks = list(_Reader(styles, parts, body).blocks(body))
     except (OpcError, KeyError, TypeError, etree.XMLSyntaxError, *ZIP_ERRORS) as error:
         raise InputError(place, "is damaged, or is not a Word document.", "Save it again as DOCX.") from error
     warnings = []
     if _holds(body, f"{W}ins", f"{W}del"):
         warnings.append(Remark("tracked changes were read as if they were all accepted."))
+    if hidden:
+        warnings.append(Remark("text formatted as hidden was left out (words: {}). Unhide any that applies.", hidden))
     if _holds(body, "{*}blip", "{*}chart", f"{W}object", f"{W}altChunk"):
         warnings.append(Remark("what pictures and embedded files show was not read."))
     return Document(blocks, warnings=warnings)
@@ -68,6 +72,7 @@ class _Reader:
         self.styles = styles
         self.notes = {(_name(note), note.get(f"{W}id")): note for part in parts.values() for note in part}
         self.cited: list[tuple[str, Any]] = []
+        self.inner_tables = 0
         # Only Word's own record of where it broke the pages gives page numbers.
         self.page = 1 if _holds(body, f"{W}lastRenderedPageBreak") else None
 
@@ -95,7 +100,7 @@ class _Reader:
         elif text:
             styled = self.styles.inherited(element, "rPr/b")
             runs = [run for run in _nearest(element, "r") if (run.findtext(f"{W}t") or "").strip()]
-            bold = bool(runs) and all((setting(run, "rPr/b") or styled) not in _OFF for run in runs)
+            bold = bool(runs) and all((setting(run, "rPr/b") or styled) not in OFF for run in runs)
             for at, line in enumerate(whole.split("\n")):
                 yield Block(line, "line" if at else "paragraph", page, prominent=bold)
         cited, self.cited = self.cited, []
@@ -112,7 +117,7 @@ class _Reader:
                 parts.append(child.text or "")
             elif name == "sym":
                 sign = chr(int(child.get(f"{W}char"), 16) % 0x100 + 0xF000)
-                parts.append(sign if child.get(f"{W}font") == "Symbol" else UNREADABLE)
+                parts.append(in_font(sign, "Symbol") if child.get(f"{W}font") == "Symbol" else UNREADABLE)
             elif name == "lastRenderedPageBreak":
                 parts.append("\f")
             elif name in ("footnoteReference", "endnoteReference"):
@@ -122,6 +127,8 @@ class _Reader:
                 )
             elif name in _SIGNS:
                 parts.append(_SIGNS[name])
+            elif name == "r" and setting(child, "rPr/vertAlign") == "subscript":
+                parts = [with_denominator("".join(parts), self.run(child))]
             elif name == "r":
                 parts.append(self.run(child))
             elif name not in _UNREAD and name not in ("drawing", "pict") and (inner := self.text(child)):
@@ -132,7 +139,7 @@ class _Reader:
         text = self.text(element)
         if setting(element, "rPr/vertAlign") == "superscript" and "[^" not in text:
             return raised(text)
-        struck = any(setting(element, f"rPr/{kind}") not in _OFF for kind in ("strike", "dstrike"))
+        struck = any(setting(element, f"rPr/{kind}") not in OFF for kind in ("strike", "dstrike"))
         return f"~~{text}~~" if struck and text.strip() else text
 
     def table(self, element: Any) -> Iterator[Block]:
@@ -153,5 +160,14 @@ class _Reader:
         if inner and (is_frame or is_requirement(inner[0].text)):
             yield from inner
         elif inner:
-            texts = [[" ".join(block.text for block in cell) for cell in row] for row in rows]
-            yield table(texts, inner[0].page or first_page)
+            below: list[str] = []
+            texts = [[" ".join(self.in_cell(block, below) for block in cell) for cell in row] for row in rows]
+            yield Block("\n\n".join([table(texts).text, *below]), "fixed", inner[0].page or first_page)
+
+    def in_cell(self, block: Block, below: list[str]) -> str:
+        """Markdown has no table within a table, so the inner one goes below, and its cell names it."""
+        if block.kind != "fixed" or not block.text.startswith("| "):
+            return block.text
+        self.inner_tables += 1
+        below.append(f"Inner table {self.inner_tables}:\n\n{block.text}")
+        return f"(inner table {self.inner_tables}, below)"

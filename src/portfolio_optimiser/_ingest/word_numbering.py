@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
+OFF = (None, "0", "false", "off")
 _ROMAN = (("m", 1000), ("cm", 900), ("d", 500), ("cd", 400), ("c", 100), ("xc", 90), ("l", 50), ("xl", 40), ("x", 10), ("ix", 9), ("v", 5), ("iv", 4), ("i", 1))  # fmt: skip  # noqa: E501
 
 
@@ -23,10 +24,10 @@ class Styles:
         self._counts: dict[str | None, dict[int, int]] = {}
         self._begun: set[tuple[str, int]] = set()
 
-    def lineage(self, paragraph: Any) -> Iterator[Any]:
-        """The paragraph, its style, and the styles that one is based on."""
-        yield paragraph
-        name, seen = setting(paragraph, "pPr/pStyle"), set()
+    def lineage(self, element: Any, style: str = "pPr/pStyle") -> Iterator[Any]:
+        """The paragraph or run, its style, and the styles that one is based on."""
+        yield element
+        name, seen = setting(element, style), set()
         while name in self._styles and name not in seen:
             seen.add(name)
             yield self._styles[name]
