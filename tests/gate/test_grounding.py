@@ -130,7 +130,7 @@ def test_a_quoted_yearly_amount_cannot_be_used_once(timing, holds):
 @pytest.mark.parametrize(("value", "quote"), [(200, "200 m long"), (120, "is 120"), (1, "1 200 m long")])
 def test_a_quote_cannot_make_a_number_by_cutting_or_spacing_one(value, quote):
     found = judge(quantity("L2", value, "quote", citation=cite("slab", quote)), text="The pipe is 1200 m long.")
-    assert rules(found) == [("grounding", "figure_not_in_quote")]
+    assert rules(found) == [("grounding", "figure_not_in_quote" if value == 1 else "quote_not_found")]
 
 
 @pytest.mark.parametrize("basis", ["quote", "ratio"])
@@ -204,3 +204,32 @@ def test_a_rate_per_hundred_is_not_proved_by_a_price_per_one():
     on = replace(ROAD, lines=(replace(ROAD.lines[1], id="L1", per=D(100), amount=D(1200)),))
     change = rate("L1", 45, "quote", citation=cite("slab", "$45 per m"))
     assert not check_proposal(proposal(change), case(on, {"slab": "It is $45 per m."})).passed
+
+
+@pytest.mark.parametrize(
+    ("text", "inches", "stated"),
+    [
+        ("Slabs are cast 8 in. or 9 in. deep.", 5, "8 in"),
+        ("Slabs are cast 8 in. or 9 in. deep.", 12, "9 in"),
+        ("Slabs are cast 8 to 10 in. deep.", 5, "8 in"),
+        ("Slabs are cast 8 to 10 in. deep.", "8.5", None),
+        ("Slabs are cast 5 in. deep.", 5, None),
+        ("Slabs are cast 5 in. deep.", 7, None),
+        ("Slabs are cast 12 in. deep.", 10, None),
+        ("Slabs are cast 8 in. deep, and at least 4 in. deep.", 5, None),
+        ("Slabs are cast in 20 ft lengths.", 5, None),
+    ],
+)
+def test_going_past_every_figure_of_the_requirement_must_be_confirmed_however_it_is_worded(text, inches, stated):
+    change, governing = substitute("L1", 90, description=f"Slab, {inches} in"), Requirement(citation=cite("slab", text))
+    said = [each.en.partition(" in the")[0] for each in judge(change, text=text, requirement=governing).conditions]
+    assert said == ([f"The new value, {inches} in, goes past the {stated}"] if stated else [])
+    assert not judge(change, text=text, requirement=governing, origin="analyser").conditions
+    assert not judge(change, text=text, citations=[governing.citation]).conditions
+
+
+def test_a_range_is_a_limit_at_both_ends():
+    text = "It shall be between 8 and 10 in. thick."
+    for inches, said in ((7, "minimum of 8 in."), (11, "maximum of 10 in.")):
+        found = judge(substitute("L1", 90, description=f"Slab, {inches} in"), text=text, citations=[cite("slab", text)])
+        assert found.problems[0].message.endswith(f"quoted {said}")

@@ -46,6 +46,15 @@ def test_numbers_are_read_whole_with_their_units(text, numbers):
         ("10 mm maximum", ["maximum"]),
         ("tykkelse ≥ 40 mm, stein ≤ 90 mm", ["minimum", "maximum"]),
         ("Minste tykkelse er 30 cm, og skal ikke overstige 50 cm", ["minimum", "maximum"]),
+        ("It shall be between 110 and 250 mm.", ["minimum", "maximum"]),
+        ("Tykkelsen skal være fra 110 til 250 mm.", ["minimum", "maximum"]),
+        ("It shall be 110-250 mm.", ["minimum", "maximum"]),
+        ("The gap between kerbs shall be 10 mm, with stone of 8-16 mm.", [None, None, None]),
+        ("A thickness below 110 mm is not permitted.", ["minimum"]),
+        ("Tykkelse under 110 mm tillates ikke.", ["minimum"]),
+        ("Stones larger than 90 mm shall not be used.", ["maximum"]),
+        ("Below 110 mm, rollers are not permitted.", [None]),
+        ("The thickness shall exceed 110 mm.", ["minimum"]),
         ("the minimum for size 53 is 6 in.", ["minimum", "minimum"]),
     ],
 )
@@ -62,7 +71,16 @@ def test_money_knows_what_it_is_paid_for(text, per):
 def test_a_quote_is_placed_where_it_stands_whole():
     assert locate("50 mm", "150 mm, or 50 mm") == (11, 16)
     assert locate("is 5", "is 50, is 5") == (7, 11)
-    assert locate("50 mm", "150 mm, 250 mm") == (1, 6)
+    assert locate("mm", "150mm, 250mm") == (3, 5)
+    assert locate("be at least 5 mm", "be **at least** 5 mm") == (0, 20)
+
+
+@pytest.mark.parametrize(
+    ("quote", "text"),
+    [("25 percent", "125 percent"), ("least 10", "least 100 mm"), ("150 m", "1,150 m"), ("is 2", "is 2.5 m")],
+)
+def test_a_quote_cannot_cut_a_number(quote, text):
+    assert locate(quote, text) is None
 
 
 @pytest.mark.parametrize(

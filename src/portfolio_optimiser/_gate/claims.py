@@ -134,5 +134,6 @@ def _too_large(claimed: Decimal, affected: Decimal, cap: Decimal) -> Iterator[Pr
     if claimed <= 0:
         yield refuse("feasibility", "no_net_saving", net=money(claimed))
     elif claimed > affected * cap:
-        amounts = {"claimed": money(claimed), "most": money(affected * cap), "affected": money(affected)}
-        yield refuse("feasibility", "claim_over_cap", (), cap=percent(cap), **amounts)
+        decimals = 2 if claimed - affected * cap < 1 else 0
+        amounts = {"claimed": money(claimed, decimals), "most": money(affected * cap, decimals)}
+        yield refuse("feasibility", "claim_over_cap", (), cap=percent(cap), affected=money(affected), **amounts)

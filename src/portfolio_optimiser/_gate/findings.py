@@ -38,7 +38,8 @@ def check_proposal(proposal: Proposal, case: Case, unfetched: Sequence[Problem] 
         if not problems:
             if redesigned and case.stage == "awarded" and case.policy.owner_share < 1:
                 valuation = valuation.model_copy(update={"owner_share": cents(saving.mean * case.policy.owner_share)})
-            conditions = open_points(resolved, category, cap, passages.values(), case)
+            conditions = [*open_points(resolved, category, cap, passages.values(), case)]
+            conditions += requirement.possible_limits(resolved, passages, case)
             return _with_conditions(finding, conditions, saving=saving, valuation=valuation)
     return finding.model_copy(update={"problems": tuple(dict.fromkeys(problems))[:MOST_PROBLEMS]})
 
@@ -131,7 +132,8 @@ def _identity(change: Change, case: Case) -> str:
         parts += [change.code, canonical(change.share)]
     if not isinstance(change, Removal):
         figure = change.figure
-        parts.append(figure.source if figure.basis in ("reference", "measure") else canonical(figure.value))
+        source = figure.prices.code if figure.prices else figure.source
+        parts.append(source if figure.prices or figure.basis in ("reference", "measure") else canonical(figure.value))
     return digest(*parts)
 
 

@@ -1,5 +1,6 @@
 """Stage `grounding`: does every quote stand in its concept, and every quoted figure in its quote?"""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
@@ -28,9 +29,9 @@ class Passage:
     def quoted(self) -> list[Measurement]:
         return list(measurements(self.text, self.span))
 
-    def limits(self) -> list[Measurement]:
-        """Those of the whole sentence: a quote cannot dodge a limit by stopping short of it."""
-        return [found for found in measurements(self.text, sentence_around(self.span, self.text)) if found.bound]
+    def in_sentence(self) -> list[Measurement]:
+        """A quote cannot dodge a limit by stopping short of it."""
+        return list(measurements(self.text, sentence_around(self.span, self.text)))
 
     def citation(self) -> Citation:
         concept, (start, end) = self.concept, sentence_around(self.span, self.text)
@@ -85,7 +86,10 @@ def _nearest_words(citation: Citation, concept: Concept) -> list[str]:
     from rapidfuzz import fuzz
 
     near = fuzz.partial_ratio_alignment(citation.quote[:80], concept.body[:100_000], score_cutoff=70)
-    return [concept.body[near.dest_start : near.dest_end]] if near and near.dest_end > near.dest_start else []
+    if not near or near.dest_end == near.dest_start:
+        return []
+    words = re.finditer(r"\S+", concept.body[: near.dest_end + 100])
+    return [" ".join(word[0] for word in words if word.end() > near.dest_start and word.start() < near.dest_end)]
 
 
 def check_figures(proposal: Proposal, passages: dict[Citation, Passage], case: Case) -> Iterator[Problem]:

@@ -24,13 +24,19 @@ _NUMBER = re.compile(
 _UNIT_WORDS = re.compile(
     r"(?:,-)?[ \u00a0\u202f\n-]?([^\W\d]+\d?\.?|[%\"”″$€£])(\s[a-z]+\.?)?(/\w+(?: [a-z]+)?)?", re.I
 )
-_RANGE_TO = re.compile(r"\s*(?:-|–|to|til|x|×)\s*\d[\d.,]*", re.I)
+_RANGE_TO = re.compile(r"\s*(?:-|–|to|til|and|og|x|×)\s*\d[\d.,]*", re.I)
 _CURRENCY_BEFORE = re.compile(r"(?:[$€£]|\b(?:kr\.?|nok|usd|eur|gbp|sek|dkk))\s?$", re.I)
 _PER = re.compile(r"\s*(?:/|(?:per|pr\.?)\s)\s*", re.I)
 _BRACKETED = re.compile(r"[(\[]([^()\[\]]{1,12})[)\]]")
 _NOT_INCHES = re.compile(r"\s+in\s+(?:the|an?|accordance|each|all|any|this|which|table|section)\b", re.I)
 _BEFORE = re.compile(rf"(?P<minimum>{_WORDS['minimum_before']}|≥|>=)|{_WORDS['maximum_before']}|≤|<=", re.I)
 _AFTER = re.compile(rf"[ ,(]*(?:(?P<minimum>{_WORDS['minimum_after']})|{_WORDS['maximum_after']})", re.I)
+_TO = rf"\s*(?:-|–|{_WORDS['range_within']})\s*"
+_RANGE = re.compile(rf"{_WORDS['range_before']}\s+(?P<minimum>#(?={_TO}\d))?(?(minimum)|[\d.,]+{_TO}#)", re.I)
+_FORBIDDEN = re.compile(
+    rf"(?:(?P<minimum>{_WORDS['below']})|{_WORDS['above']})\s+#[^,;.\d]*{_WORDS['forbidden']}", re.I
+)
+"""These two are matched on a sentence with # in place of the number and its unit."""
 BOUND_REACH = 90
 
 
@@ -69,7 +75,9 @@ def measurements(text: str, within: Span | None = None) -> Iterator[Measurement]
                 unit or _unit_of_range(text, found.end()) or _unit_of_heading(text[start : found.start()]),
                 text[sign.start() if sign else found.start() : unit_end].strip(),
                 per=_unit_after(text, per.end())[0] if per else None,
-                bound=_bound(text[max(previous, found.start() - BOUND_REACH) : found.start()], text[unit_end:][:30]),
+                bound=_bound(
+                    text[max(previous, found.start() - BOUND_REACH) : found.start()], text[unit_end : unit_end + 50]
+                ),
             )
         if unit:
             previous = unit_end
@@ -115,7 +123,8 @@ def _unit_of_heading(before: str) -> Unit | None:
 
 def _bound(before: str, after: str) -> Bound | None:
     clause = re.split(r"[.;]\s+(?=[A-ZÆØÅ])|\n\n", before)[-1]
-    words = [_AFTER.match(after), *_BEFORE.finditer(clause)][-1]
+    around = f"{clause.replace('#', '')}#{after.replace('#', '')}"
+    words = _FORBIDDEN.search(around) or _RANGE.search(around) or [_AFTER.match(after), *_BEFORE.finditer(clause)][-1]
     if words is None:
         return None
     return "minimum" if words["minimum"] else "maximum"

@@ -1,4 +1,4 @@
-"""Finding a quote in its source, whatever its white space and Unicode form."""
+"""Finding a quote in its source, whatever its white space, Unicode form and emphasis."""
 
 import re
 import unicodedata
@@ -10,8 +10,9 @@ Span = tuple[int, int]
 SENTENCE_REACH = 400
 """How far a sentence is followed on each side of a quote, in text that has no full stops."""
 
-_LOOKALIKES = str.maketrans("‘’“”«»‐‑‒–—−", '\'\'""""------', "\u00ad\u200b\ufeff")
+_LOOKALIKES = str.maketrans("‘’“”«»‐‑‒–—−", '\'\'""""------', "\u00ad\u200b\ufeff*")
 _BOUNDARY = re.compile(r"(?P<word>[\w.]*)[.!?][\"”»)]?\s+(?=[^\sa-zæøåäöü\d(]|[a-z]\) )|\n\s*\n|\n(?=[|#]|[-*] )")
+_INSIDE_A_NUMBER = re.compile(r"(?<=[0-9])[.,]?[0-9]|(?<=[0-9][.,])[0-9]")
 _ABBREVIATIONS = {"no", "nr", "min", "max", "maks", "ca", "jf", "iht", "kap", "pkt", "e.g", "i.e", "f.eks", "fig"}
 
 
@@ -35,11 +36,13 @@ def _occurrences(quote: str, text: str) -> Iterator[Span]:
 
 
 def locate(quote: str, text: str) -> Span | None:
-    """Where the quote stands; by preference where it does not begin or end inside a word or number."""
+    """Where the quote stands; by preference where it does not begin or end inside a word, and never inside a number."""
     quote, first = quote.strip(), None
     if len(quote) > 2 * len(text) or not any(character.isalnum() for character in quote):
         return None
     for start, end in _occurrences(quote, text):
+        if _INSIDE_A_NUMBER.match(text, start) or _INSIDE_A_NUMBER.match(text, end):
+            continue
         if not text[start - 1 : start].isalnum() and not text[end : end + 1].isalnum():
             return start, end
         first = first or (start, end)

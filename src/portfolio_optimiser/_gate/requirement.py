@@ -7,8 +7,9 @@ from portfolio_optimiser._domain.concept import Citation
 from portfolio_optimiser._domain.finding import Problem
 from portfolio_optimiser._domain.proposal import Addition, Category, LineChange, NewQuantity, Proposal, Removal
 from portfolio_optimiser._domain.schedule import Line
+from portfolio_optimiser._domain.text import Text
 from portfolio_optimiser._domain.units import Unit, unit_of
-from portfolio_optimiser._gate.case import Case, refuse
+from portfolio_optimiser._gate.case import Case, refuse, say
 from portfolio_optimiser._gate.grounding import Passage
 from portfolio_optimiser._gate.measurements import Measurement, measurements
 
@@ -22,11 +23,29 @@ def check(proposal: Proposal, category: Category, passages: dict[Citation, Passa
         yield refuse("requirement", "requirement_undeclared", category=category)
     if proposal.origin == "analyser":
         return  # its clause was looked up for the reader, and is no limit that it quotes
-    limits = [passage.limits() for passage in passages.values()]
+    limits = [[number for number in passage.in_sentence() if number.bound] for passage in passages.values()]
+    for before, after, unit in _alterations(proposal, case):
+        yield from _beyond(limits, before, after, unit)
+
+
+def possible_limits(proposal: Proposal, passages: dict[Citation, Passage], case: Case) -> Iterator[Text]:
+    """A limit can be worded in any way, so going past every figure of the governing sentence is never just passed."""
+    governing = passages.get(proposal.requirement.citation) if proposal.requirement else None
+    if governing is None or proposal.origin == "analyser":
+        return
+    for before, after, unit in _alterations(proposal, case):
+        relevant, size = _about_the_same(governing.in_sentence(), before, unit), after * unit.size
+        if relevant and not any(number.bound or number.equals(after, unit) for number in relevant):
+            least, most = min(relevant, key=_size), max(relevant, key=_size)
+            if size < min(before, _size(least)) or size > max(before, _size(most)):
+                stated = _as_written(least if size < before else most)
+                yield say("confirm_no_limit", value=after, unit=unit.name, stated=stated)
+
+
+def _alterations(proposal: Proposal, case: Case) -> Iterator[tuple[Decimal, Decimal, Unit]]:
     for change in proposal.changes:
         if not isinstance(change, Addition) and (line := case.schedule.by_id.get(change.line)):
-            for before, after, unit in _new_values(change, line):
-                yield from _beyond(limits, before, after, unit)
+            yield from _new_values(change, line)
 
 
 def _new_values(change: LineChange, line: Line) -> Iterator[tuple[Decimal, Decimal, Unit]]:
@@ -50,21 +69,26 @@ def _size(number: Measurement) -> Decimal:
     return number.value * (number.unit.size if number.unit else 1)
 
 
+def _as_written(number: Measurement) -> str:
+    """The first number of a range has no unit of its own."""
+    written = number.written.removesuffix(".")
+    return f"{written} {number.unit.name}" if number.unit and not written.strip("0123456789.,/ ") else written
+
+
+def _about_the_same(numbers: list[Measurement], before: Decimal, unit: Unit) -> list[Measurement]:
+    alike = (number for number in numbers if number.unit and number.unit.dimension == unit.dimension)
+    return [number for number in alike if before / SAME_PROPERTY <= _size(number) <= before * SAME_PROPERTY]
+
+
 def _beyond(limits: list[list[Measurement]], before: Decimal, after: Decimal, unit: Unit) -> Iterator[Problem]:
     """The first passage with a limit on this property decides. Of several there, one for each case, any may apply."""
     for quoted in limits:
-        relevant = [
-            limit
-            for limit in quoted
-            if limit.unit
-            and limit.unit.dimension == unit.dimension
-            and before / SAME_PROPERTY <= _size(limit) <= before * SAME_PROPERTY
-        ]
+        relevant = _about_the_same(quoted, before, unit)
         least = min((limit for limit in relevant if limit.bound == "minimum"), key=_size, default=None)
         most = max((limit for limit in relevant if limit.bound == "maximum"), key=_size, default=None)
         if least and after * unit.size < _size(least):
-            yield refuse("requirement", "below_minimum", value=after, unit=unit.name, limit=least.written)
+            yield refuse("requirement", "below_minimum", value=after, unit=unit.name, limit=_as_written(least))
         if most and after * unit.size > _size(most):
-            yield refuse("requirement", "above_maximum", value=after, unit=unit.name, limit=most.written)
+            yield refuse("requirement", "above_maximum", value=after, unit=unit.name, limit=_as_written(most))
         if relevant:
             return
