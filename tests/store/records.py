@@ -29,9 +29,9 @@ def member(project="road", **caps):
     )
 
 
-def finding(name, mean=100, *, on=None, quantity=1, status="validated", investment=0):
+def finding(name, mean=100, *, on=None, description="", quantity=1, status="validated", investment=0):
     """It saves from half to one and a half times the mean, on the line with the code `on`."""
-    line, mean = Line("L1", on or name, quantity=Decimal(quantity)), Decimal(mean)
+    line, mean = Line("L1", on or name, description, quantity=Decimal(quantity)), Decimal(mean)
     spread = Spread.through(mean / 2, mean * 3 / 2)
     return Finding(
         id=name,

@@ -181,3 +181,45 @@ def test_a_project_outside_the_goal_for_want_of_a_currency_is_named_with_the_rem
     studied(store, finding("b"), project="ferry", currency="")
     (note,) = drawn(store, "road", "ferry", currency="EUR", goal={"amount": 1}).notes
     assert all(words in note.en for words in ("Ferry", "outside the goal", 'currency = "EUR" under [reading]'))
+
+
+def test_a_rejection_of_the_same_saving_on_its_revised_line_withdraws_the_approval(store):
+    ruled(store, studied(store, finding("a", 100, on="21"), finding("other", 7, on="22")), "a", day=1)
+    again = studied(store, finding("b", 110, on="21", quantity=2), finding("other", 7, on="22"))
+    ruled(store, again, "other", "rejected", day=2)
+    assert sums(store) == (100, 0, 100, 0)
+    ruled(store, again, "b", "rejected", day=3)
+    assert sums(store) == (0, 0, 0, 0)
+
+
+def test_a_line_that_only_gets_another_code_is_the_same_line(store):
+    ruled(store, studied(store, finding("a", 100, on="11.1", description="Kerb")), "a")
+    studied(store, finding("b", 100, on="11.10", description="Kerb"), finding("c", 5, quantity=3, description="Kerb"))
+    assert sums(store) == (105, 0, 100, 0)
+
+
+def test_the_start_of_an_id_names_a_saving_and_a_rule_across_currencies_is_reported(store):
+    studied(store, finding("aaaaaa11", 100), finding("bbbbbb22", 10))
+    assert cuts(store, exclusions=[["aaaaaa", "bbbbbb2"]]) == ["aaaaaa11"]
+    studied(store, finding("cccccc33"), project="ramp", currency="USD")
+    (note,) = drawn(store, "road", "ramp", selection={"dependencies": [["aaaaaa", "cccccc"]]}).notes
+    assert "aaaaaa11, cccccc33 spans two currencies" in note.en
+
+
+def test_a_later_run_replaces_only_what_it_could_have_found(cli, tmp_path):
+    def counted(*command):
+        cli(*command)
+        return sorted(cut["title"]["en"][-4:] for cut in cli("report", "--json").json["ledgers"][0]["cuts"])
+
+    bid = "Code,Description,Unit,Quantity,Rate,Amount\n"
+    bid += "1,Bolt,m,10,500,50000\n2,Nail,m,10,900,90000\n3,Wire,m,99,900,89100"
+    (tmp_path / "bid.csv").write_text(bid)
+    (tmp_path / "scope.toml").write_text("codes = ['1']")
+    for name, rate in (("Idea", 800), ("Plan", 850)):
+        change = f"{{action = 'unit_cost', line = '3', value = {rate}}}"
+        (tmp_path / f"{name}.toml").write_text(f"[[ideas]]\ntitle = '{name}'\nchanges = [{change}]")
+    assert counted("propose", "bid.csv", "Idea.toml") == ["Bolt", "Idea", "Nail"]
+    assert counted("run", "bid.csv", "--dimension-config", "scope.toml") == ["Bolt", "Idea", "Nail"]
+    assert counted("propose", "bid.csv", "Plan.toml") == ["Bolt", "Nail", "Plan"]
+    (tmp_path / "bid.csv").write_text(bid.replace("90000", "9000"))
+    assert counted("run", "bid.csv") == ["Bolt"]

@@ -103,3 +103,10 @@ def test_a_bad_portfolio_file_is_refused_by_name(tmp_path, text, named):
     file.write_text(text)
     with pytest.raises(InputError, match=named):
         load_portfolio(file)
+
+
+def test_a_report_needs_none_of_the_run_options(cli, tmp_path):
+    write_schedule(tmp_path / "bid.csv")
+    (tmp_path / "all.toml").write_text("projects = ['bid.csv']\n[run]\nexplore = 'Where?'\noutbox_dir = 'out'")
+    assert cli("report", "all.toml").code == 0
+    assert (tmp_path / "out/portfolio.html").exists()

@@ -22,8 +22,10 @@ from portfolio_optimiser._domain.portfolio import (
 from portfolio_optimiser._domain.result import GoalOutlook, Result
 from portfolio_optimiser._domain.text import Catalogue, Text
 from portfolio_optimiser._store import Store
+from portfolio_optimiser._study.named_savings import across_ledgers, unknown_names, with_whole_ids
 from portfolio_optimiser._study.namesakes import distinct
 from portfolio_optimiser._study.savings import Saving, best_set, savings_of
+from portfolio_optimiser._study.sources import earlier_sources
 from portfolio_optimiser._valuation import Outlook, running_totals, simulate_total
 
 say = Catalogue(Path(__file__).with_name("ledger.toml"))
@@ -48,6 +50,10 @@ def outlook(store: Store, portfolio: Portfolio | None) -> PortfolioOutlook:
     latest, verdicts = store.latest_runs(), defaultdict(list)
     for verdict in store.verdicts():
         verdicts[verdict.project].append(verdict)
+    completed = defaultdict(list)
+    for run in store.runs():
+        if run.state == "completed":
+            completed[run.project.id].append(run)
     projects = [member.project for member in portfolio.members] if portfolio else distinct(store.projects(), verdicts)
     names = {project.id: project.name for project in projects}
     portfolio = portfolio or Portfolio(name="", members=())
@@ -64,7 +70,8 @@ def outlook(store: Store, portfolio: Portfolio | None) -> PortfolioOutlook:
         notes += [say("other_currency", project=name, currency=currency) for currency in sorted(foreign)]
         ruled = [verdict for verdict in verdicts[project] if verdict.currency not in foreign]
         rate = portfolio.rates.get(own, Decimal(1))
-        entry = _Entry(overview, rate, savings_of(store, project, overview.run_id, ruled, rate))
+        sources = earlier_sources(completed[project])
+        entry = _Entry(overview, rate, savings_of(store, project, overview.run_id, sources, ruled, rate))
         entries[portfolio.currency if own in portfolio.rates else own].append(entry)
     main = portfolio.currency or (next(iter(entries)) if len(entries) == 1 else None)
     # Only a portfolio file in which nothing names a currency gives reason to think that its projects share one.
@@ -74,12 +81,17 @@ def outlook(store: Store, portfolio: Portfolio | None) -> PortfolioOutlook:
         groups += [("", unnamed)] if shared else [("", [entry]) for entry in unnamed]
     everyone = [entry for group in entries.values() for entry in group]
     used = {entry.overview.baseline.currency for entry in everyone}
+    ids = [{saving.finding.id for entry in group for saving in entry.savings} for _, group in groups]
+    portfolio = with_whole_ids(portfolio, known := set[str]().union(*ids))
+    notes += _currency_notes(portfolio, entries, main, shared)
+    notes += [say("unknown_name", name=name) for name in unknown_names(portfolio, known)]
+    notes += [say("across_ledgers", names=names) for names in across_ledgers(portfolio, ids)]
     return PortfolioOutlook(
         name=portfolio.name,
         made_at=datetime.now(UTC),
         ledgers=tuple(_ledger(currency, group, portfolio, is_main=currency == main) for currency, group in groups),
         rates={currency: rate for currency, rate in portfolio.rates.items() if currency in used},
-        notes=(*notes, *_currency_notes(portfolio, entries, main, shared), *_unknown_names(portfolio, everyone)),
+        notes=tuple(notes),
         invented=any(entry.overview.baseline.invented for entry in everyone),
     )
 
@@ -100,13 +112,6 @@ def _currency_notes(
             projects=say("and_more", names=listed, count=more) if more > 0 else listed,
             fix=say("state_currency", currency=main or "NOK"),
         )
-
-
-def _unknown_names(portfolio: Portfolio, entries: Sequence[_Entry]) -> list[Text]:
-    known = {saving.finding.id for entry in entries for saving in entry.savings}
-    groups = (*portfolio.selection.exclusions, *portfolio.selection.dependencies)
-    dated = portfolio.decide_by.keys() - {member.project.id for member in portfolio.members}
-    return [say("unknown_name", name=name) for name in sorted(dated.union(*groups) - known)]
 
 
 def _ledger(currency: str, entries: Sequence[_Entry], portfolio: Portfolio, *, is_main: bool) -> Ledger:

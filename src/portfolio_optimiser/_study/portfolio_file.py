@@ -20,8 +20,11 @@ _LISTS = ("bundles", "documents", "reference_prices")
 _FIX = "Correct those settings."
 
 
-def load_portfolio(path: Path, given: Mapping[str, Any] | None = None) -> Portfolio:
-    """`given` holds run options from the command line. A project that cannot be read is noted, not raised."""
+def load_portfolio(path: Path, given: Mapping[str, Any] | None = None, *, to_run: bool = True) -> Portfolio:
+    """`given` holds run options from the command line. A project that cannot be read is noted, not raised.
+
+    Where nothing is to run, the only run option that is read is the outbox.
+    """
     path = path.resolve()
     if path.suffix.lower() != ".toml":
         raise InputError(path, "a portfolio is a TOML file.", 'Write one with a line such as projects = ["*.xlsx"].')
@@ -29,6 +32,8 @@ def load_portfolio(path: Path, given: Mapping[str, Any] | None = None) -> Portfo
     files, shared = _listed(path, settings.pop("projects", None)), _shared(path, settings.pop("shared", {}))
     chosen = {key: value for key, value in (given or {}).items() if value is not None}
     from_file = run_table(path, settings.pop("run", {}))
+    if not to_run:
+        from_file = {"outbox_dir": from_file.get("outbox_dir")}
     common = run_options(from_file, chosen, place=path)
     if inner := settings.keys() & {"members", "unreadable", "budget", "outbox_dir"}:
         raise InputError(path, f"{min(inner)}: unknown field.", "Caps and the outbox go under [run].")
@@ -39,6 +44,7 @@ def load_portfolio(path: Path, given: Mapping[str, Any] | None = None) -> Portfo
     for file in files:
         try:
             project, own = load_project(file)
+            own = own if to_run else {}
             options = run_options(from_file, caps, own, chosen, {"outbox_dir": common.outbox_dir}, place=file)
             member = Member(project=_with_shared(project, shared), options=options)
         except InputError as error:

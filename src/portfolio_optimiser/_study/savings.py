@@ -10,9 +10,10 @@ from portfolio_optimiser._domain.finding import Finding, Range
 from portfolio_optimiser._domain.portfolio import Choice, Standing
 from portfolio_optimiser._domain.proposal import Addition
 from portfolio_optimiser._domain.schedule import Line
-from portfolio_optimiser._domain.verdict import Verdict
+from portfolio_optimiser._domain.verdict import Features, Verdict
 from portfolio_optimiser._selection import choose, touched_by
 from portfolio_optimiser._store import Store
+from portfolio_optimiser._study.sources import Source
 
 SECONDS_TO_SOLVE = 20
 
@@ -34,24 +35,27 @@ class Saving:
         return {(self.project, touched) for touched in touched_by(self.finding)}
 
 
-def savings_of(store: Store, project: str, run_id: str, verdicts: Sequence[Verdict], rate: Decimal) -> list[Saving]:
-    """What the latest run found, under the verdicts in force, and what was approved in earlier runs."""
-    found = {finding.id: finding for finding in store.findings(run_id, ("validated", "conditional"))}
-    savings = {
-        name: Saving(project, run_id, "validated" if finding.status == "validated" else "conditional", finding)
-        for name, finding in found.items()
-    }
+def savings_of(
+    store: Store, project: str, run_id: str, sources: Iterable[Source], verdicts: Sequence[Verdict], rate: Decimal
+) -> list[Saving]:
+    """What the latest run and the other sources found, under the verdicts in force, and what was approved earlier."""
+    savings: dict[str, Saving] = {}
+    for source, origins in ((run_id, None), *sources):
+        for finding in store.findings(source, ("validated", "conditional")):
+            if origins is None or finding.origin in origins:
+                standing: Standing = "validated" if finding.status == "validated" else "conditional"
+                savings.setdefault(finding.id, Saving(project, source, standing, finding))
     earlier: list[Saving] = []
     for verdict in verdicts:
-        savings.pop(verdict.finding_id, None)
+        found = savings.pop(verdict.finding_id, None)
         if verdict.decision == "rejected":
+            earlier = [saving for saving in earlier if not _is_withdrawn(saving, verdict, store)]
             continue
-        source = run_id if verdict.finding_id in found else verdict.run_id
-        finding = found.get(verdict.finding_id) or store.finding(source, verdict.finding_id)
+        finding = found.finding if found else store.finding(verdict.run_id, verdict.finding_id)
         if finding.valuation:  # an approved question has no saving
-            standing: Standing = "approved" if verdict.realised_saving is None else "realised"
-            saving = Saving(project, source, standing, _as_ruled(finding, verdict))
-            if source == run_id:
+            standing = "approved" if verdict.realised_saving is None else "realised"
+            saving = Saving(project, found.run_id if found else verdict.run_id, standing, _as_ruled(finding, verdict))
+            if found or verdict.run_id == run_id:
                 savings[finding.id] = saving
             else:
                 earlier.append(saving)
@@ -112,8 +116,18 @@ def _choose(
     return [*best, *nothing], selection.gap
 
 
+def _is_withdrawn(saving: Saving, rejection: Verdict, store: Store) -> bool:
+    """A later rejection of the same change on the revised lines is a verdict on the same saving."""
+    ours, theirs = Features.of(saving.finding), rejection.features
+    if saving.standing == "realised" or (ours.kind, ours.substitutes) != (theirs.kind, theirs.substitutes):
+        return False
+    rejected = store.finding(rejection.run_id, rejection.finding_id)
+    same_items = set(map(_item, rejected.lines)) == set(map(_item, saving.finding.lines))
+    return same_items and saving.run_id != rejection.run_id and set(ours.line_keys) != set(theirs.line_keys)
+
+
 def _lined_up(latest: list[Saving], earlier: list[Saving]) -> list[Saving]:
-    """A revised quantity or rate gives a line a new key and its finding a new id, but it is the same saving.
+    """A revised quantity, rate or code gives a line a new key and its finding a new id, but it is the same saving.
 
     So an earlier line that the latest findings lack takes the key of the same item among them. Of two
     approvals on such a line the later stands; `earlier` comes in the order of its verdicts.
@@ -123,15 +137,13 @@ def _lined_up(latest: list[Saving], earlier: list[Saving]) -> list[Saving]:
         for line, key in zip(saving.finding.lines, saving.finding.line_keys, strict=True):
             keys.setdefault((*_item(line), line.id), key)
             keys.setdefault(_item(line), key)
+            keys.setdefault(_but_for_its_code(line), key)
     current = {key for saving in latest for key in saving.finding.line_keys}
     ruled = {key for saving in _with(latest, "approved") for key in saving.finding.line_keys}
     moved = []
     for saving in reversed(earlier):
         pairs = list(zip(saving.finding.lines, saving.finding.line_keys, strict=True))
-        renamed = tuple(
-            key if key in current else keys.get((*_item(line), line.id)) or keys.get(_item(line), key)
-            for line, key in pairs
-        )
+        renamed = tuple(key if key in current else _key_now(line, keys) or key for line, key in pairs)
         if saving.standing == "approved" and not ruled.isdisjoint(set(renamed) - set(saving.finding.line_keys)):
             continue
         ruled.update(renamed)
@@ -143,6 +155,14 @@ def _lined_up(latest: list[Saving], earlier: list[Saving]) -> list[Saving]:
 
 def _item(line: Line) -> tuple[str, ...]:
     return line.code or line.description, line.unit, line.section
+
+
+def _but_for_its_code(line: Line) -> tuple[str, ...]:
+    return ((replace(line, code="") if line.description else line).fingerprint,)
+
+
+def _key_now(line: Line, keys: dict[tuple[str, ...], str]) -> str | None:
+    return keys.get((*_item(line), line.id)) or keys.get(_item(line)) or keys.get(_but_for_its_code(line))
 
 
 def _as_ruled(finding: Finding, verdict: Verdict) -> Finding:

@@ -56,7 +56,7 @@ def report(
     from portfolio_optimiser._study.ledger import outlook
     from portfolio_optimiser._study.portfolio import load_portfolio, write_report
 
-    loaded = load_portfolio(file, {"outbox_dir": outbox_dir}) if file else None
+    loaded = load_portfolio(file, {"outbox_dir": outbox_dir}, to_run=False) if file else None
     language = language or (loaded.language if loaded else "en")
     if language not in ("en", "nb"):
         raise InputError("--language", f"{language[:20]!r} is not offered.", "Choose en or nb.")
@@ -82,6 +82,8 @@ def finish_portfolio(done: "PortfolioRun", as_json: bool) -> None:
     if done.status != "completed":
         if any(run.run_id and run.state != "completed" for run in done.runs):
             warn(f"Carry on with: portfolio-optimiser resume {done.run_id}")
+        if not all(run.run_id for run in done.runs):
+            warn("A project file that could not be read is studied by the next `portfolio` run, not by `resume`.")
         raise Exit(PARKED if done.status == "parked" else STOPPED)
 
 
