@@ -104,3 +104,11 @@ def test_a_dry_run_shows_the_plan_and_its_top_cost_without_a_request(job):
     assert (run.code, run.server.requests, run.result["most_cost"]) == (0, [], "0.80")
     assert [approach["id"] for approach in run.result["mandate"]["approaches"]] == ["a1", "own"]
     assert job.run(sensible, "--dry-run").result["most_cost"] is None
+
+
+@pytest.mark.parametrize(
+    ("option", "cap"), [("--max-tokens", 5000), ("--max-cost", 0.01), ("--max-request-cost", 0.01)]
+)
+def test_a_dry_run_says_when_a_cap_allows_no_request(job, option, cap):
+    assert f"{option} {cap} allows no request" in job.run(sensible, "--dry-run", option, cap, **PRICED).err
+    assert "no request" not in job.run(sensible, "--dry-run", option, cap * 10, **PRICED).err

@@ -158,3 +158,22 @@ def test_the_trace_holds_prompts_replies_calls_and_refusals_with_tokens_by_role(
     by_role = run.trace[-1]["usage_by_role"]
     assert by_role == run.result["usage_by_role"]
     assert by_role["checker"]["input_tokens"] + by_role["checker"]["output_tokens"] == run.asked("checker")[0].tokens
+
+
+def test_an_answer_is_found_behind_thoughts_and_a_preamble(job):
+    run = job.run(
+        playing(Reply(content=f"<think>Use {{L2}}</think>Here you go:\n{json.dumps(KERB)} Done.")), tools=False
+    )
+    assert run.outcomes["a1"]["outcome"] == "validated"
+
+
+def test_a_model_that_never_makes_sense_is_reported_and_sees_its_own_replies(job):
+    run = job.run(lambda _: Reply(content="Kerbs are nice."), tools=False)
+    assert "2 of 2 approaches gave no usable answer" in run.err
+    roles = [message["role"] for message in run.asked("proposer")[-1].body["messages"]]
+    assert roles == ["system", "user", "assistant", "user", "assistant", "user"]
+
+
+def test_a_checker_that_fails_is_reported(job):
+    run = job.run(playing(call("propose", **KERB), checker=Reply(status=400)))
+    assert "The checker did not read 1 of the model's findings" in run.err

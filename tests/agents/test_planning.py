@@ -1,4 +1,4 @@
-from tests.model_server import Reply, answer, sensible
+from tests.model_server import ModelServer, Reply, answer, sensible
 
 
 def planning(*plans):
@@ -83,3 +83,14 @@ def test_an_empty_mandate_is_refused(job):
     run = job.run(sensible, "--mandate", "mandate.toml", approaches=())
     assert (run.code, run.server.requests) == (2, [])
     assert "empty" in run.err
+
+
+def test_only_a_reviewer_can_have_one_of_the_users_approaches_dropped(job):
+    dropping = answer(approaches=[{"title": "Fewer lamps", "lines": ["L5"]}], dropped=["thinner  slab"])
+    with ModelServer(planning(dropping)) as server:
+        options = *job.profile(model="scripted", base_url=server.url), *job.mandate("Thinner slab", "Cheaper kerb")
+        first = job.command(server, "run", "project.toml", *options, "--explore", "Q", "--review-plan")
+        revised = job.command(server, "resume", first.result["run_id"], "--decision", "revise", "--text", "No slab")
+    assert titles(first)[:3] == ["Thinner slab", "Cheaper kerb", "Fewer lamps"]
+    assert titles(revised)[:2] == ["Cheaper kerb", "Fewer lamps"]
+    assert '"dropped"' in server.of("planner")[1].text

@@ -161,6 +161,21 @@ def test_a_bad_answer_is_refused_by_name_and_the_run_stays_parked(cli, study, se
     assert (states(cli), server.requests) == ({"run": "parked"}, [])
 
 
+def test_answers_that_differ_are_refused_together_and_every_bad_file_is_named(cli, study, server, mandate, tmp_path):
+    def refusal(**decisions):
+        for name, decision in decisions.items():
+            (tmp_path / f"inbox/{name}.json").write_text(json.dumps({"request_id": open_one, "decision": decision}))
+        return cli("resume", "run", "--review-inbox", "inbox").err
+
+    study("run", *mandate, "--review-plan")
+    open_one = cli("pending", "--json").json["pending"][0]["request_id"]
+    (tmp_path / "inbox").mkdir()
+    said = refusal(a="maybe", b="revise")
+    assert "a.json: decision" in said and "b.json: a revision has no text" in said
+    assert "a.json (approve), b.json (reject)" in refusal(a="approve", b="reject")
+    assert (states(cli), server.requests) == ({"run": "parked"}, [])
+
+
 def test_a_rejected_plan_costs_nothing_and_leaves_another_run_in_the_same_inbox_parked(
     cli, study, server, mandate, tmp_path
 ):

@@ -38,5 +38,5 @@ async def ask_for(
             return answer
         except Malformed as error:
             fault = str(error)
-            messages.append(follow_up(tell("malformed", faults=fault)))
+            messages += follow_up(reply, tell("malformed", faults=fault))
     raise NoAnswer(f"The {role}'s answer could not be used: {fault}.")

@@ -11,6 +11,7 @@ from pydantic_ai.messages import (
     ModelRequest,
     ModelResponse,
     SystemPromptPart,
+    TextPart,
     ToolCallPart,
     UserPromptPart,
 )
@@ -20,8 +21,10 @@ from pydantic_ai.tools import ToolDefinition
 from portfolio_optimiser._agents.profiles import Role
 from portfolio_optimiser._domain.base import Record
 from portfolio_optimiser._domain.budget import Usage
+from portfolio_optimiser._domain.text import shorten
 
 MOST_CALLS_KEPT = 12
+LONGEST_UNUSABLE = 600
 FRAMING_TOKENS = 1000
 """For what a provider adds unseen: its chat template and its instructions on tools and schemas."""
 
@@ -82,8 +85,10 @@ def opening(instructions: str, task: str) -> ModelRequest:
     return ModelRequest(parts=[SystemPromptPart(instructions), UserPromptPart(task)])
 
 
-def follow_up(words: str) -> ModelRequest:
-    return ModelRequest(parts=[UserPromptPart(words)])
+def follow_up(unusable: Reply, words: str) -> list[ModelMessage]:
+    """The start of the reply stays: the model must see what is meant, and some servers insist that roles alternate."""
+    said = shorten(unusable.text, LONGEST_UNUSABLE) or "…"
+    return [ModelResponse(parts=[TextPart(said)]), ModelRequest(parts=[UserPromptPart(words)])]
 
 
 def parts_of(message: ModelMessage) -> list[dict[str, Any]]:

@@ -25,6 +25,7 @@ PLAN = "(plan)"
 """Stands for the approach in the journal and the trace."""
 MOST_PLANNED = 6
 ROWS = 12
+TITLE = 120
 COSTLIEST_LINES = 25
 
 
@@ -48,7 +49,9 @@ async def write_mandate(commission: Commission, evidence: Evidence, wrapper: Wra
             raise Malformed("it has no new approach with a title and line ids from the digest")
 
     plan = await ask_for(Plan, "planner", PLAN, _digest(commission, evidence), wrapper, vet)
-    approaches = (*given.approaches, *_usable(plan, given, evidence))[:MOST_APPROACHES]
+    dropped = {cell(title, TITLE).casefold() for title in plan.dropped if commission.revisions}
+    kept = (each for each in given.approaches if cell(each.title, TITLE).casefold() not in dropped)
+    approaches = (*kept, *_usable(plan, given, evidence))[:MOST_APPROACHES]
     objective = given.objective or shorten(plan.objective or commission.question, 2000)
     return complete(Mandate(objective=objective, approaches=approaches), evidence)
 
@@ -99,4 +102,4 @@ def _holdings(bundle: str, evidence: Evidence) -> str:
 
 def _titles(mandate: Mandate | None) -> str:
     approaches = mandate.approaches if mandate else ()
-    return "\n".join(cell(approach.title, 120) for approach in approaches if approach.id != OWN)
+    return "\n".join(cell(approach.title, TITLE) for approach in approaches if approach.id != OWN)

@@ -1,18 +1,22 @@
 """Checks all that a run with models needs before its first request, and says the most that it can cost."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import ROUND_UP, Decimal
 from pathlib import Path
 
+from portfolio_optimiser._agents.exchange import Ask, opening
 from portfolio_optimiser._agents.pricing import cost_of, require_price
 from portfolio_optimiser._agents.profiles import ModelSetup, Role, setups_for
+from portfolio_optimiser._agents.prompting import prompt
 from portfolio_optimiser._agents.providers import check_access
+from portfolio_optimiser._agents.tools import definitions
 from portfolio_optimiser._domain.budget import Budget, Journal, Turn
 from portfolio_optimiser._domain.files import read_record
 from portfolio_optimiser._domain.home import Home
 from portfolio_optimiser._domain.mandate import Mandate
 from portfolio_optimiser._domain.options import RunOptions
+from portfolio_optimiser._domain.text import write_number
 from portfolio_optimiser._evidence import Evidence
 from portfolio_optimiser._evidence.mandates import OWN, check_mandate, starting_mandate
 from portfolio_optimiser._evidence.prepass import MAKE_AGAIN, Prepass, check
@@ -40,6 +44,7 @@ class Preview:
     """With `--explore`, the planner adds to the user's approaches, or writes its own if there are none."""
     most_tokens: int
     most_cost: Decimal | None
+    warnings: tuple[str, ...]
 
 
 def prepare_run(evidence: Evidence, options: RunOptions, home: Home, journal: Journal | None = None) -> Prepared:
@@ -74,7 +79,23 @@ def preview(evidence: Evidence, options: RunOptions, home: Home) -> Preview:
     mandate = starting_mandate(prepared.given, evidence)
     if options.explore and not (prepared.given and prepared.given.approaches):
         mandate = Mandate(objective=options.explore)
-    return Preview(prepared.models, mandate, budget.max_tokens, _most_cost(list(prepared.setups.values()), budget))
+    most_cost = _most_cost(list(prepared.setups.values()), budget)
+    return Preview(prepared.models, mandate, budget.max_tokens, most_cost, tuple(_too_low(prepared, evidence, budget)))
+
+
+def _too_low(prepared: Prepared, evidence: Evidence, budget: Budget) -> Iterator[str]:
+    """Caps that would refuse a request to the proposer even with an empty pack."""
+    setup = prepared.setups["proposer"]
+    instructions = opening(prompt("proposer", evidence, tools=setup.tools), "")
+    sent = Ask("proposer", [instructions], definitions(prepared.closed) if setup.tools else ()).most_input_tokens
+    cost = cost_of(setup, sent, setup.max_output_tokens) or Decimal(0)
+    for option, cap, needed in (
+        ("--max-tokens", budget.max_tokens, sent + setup.max_output_tokens),
+        ("--max-cost", budget.max_cost, cost),
+        ("--max-request-cost", budget.max_request_cost, cost),
+    ):
+        if cap is not None and needed > cap:
+            yield f"{option} {cap} allows no request: each reserves more than {write_number(needed, 'en')}."
 
 
 def _most_cost(setups: Sequence[ModelSetup], budget: Budget) -> Decimal | None:

@@ -97,8 +97,9 @@ class Proposer:
         if reply.refusal:
             raise NoAnswer(f"The model refused to answer: {shorten(reply.refusal, 300)}")
         rambles = self._tools and not self._has_called and reply.text and not reply.calls
-        if reply.cut_off and not rambles:  # left out of the history, where half a call could not be answered
-            self._stall("its reply was cut off at the output limit (max_output_tokens in a profile)", tell("cut_off"))
+        if reply.cut_off and not rambles:  # half a call could not be answered
+            fault = "its reply was cut off at the output limit (max_output_tokens in a profile)"
+            self._stall(reply, fault, tell("cut_off"))
             return None
         if reply.calls and self._tools:
             self._has_called = True
@@ -106,12 +107,12 @@ class Proposer:
             return self._take_calls(reply.for_history().tool_calls)
         try:
             answer = parse(Answer, reply.text)
-        except Malformed as fault:
+        except Malformed as error:
             if self._tools and not self._has_called:
                 self._without_tools("The model called no tool.")
             else:
-                words = tell("no_call") if self._tools else tell("malformed", faults=fault)
-                self._stall(f"its reply could not be read: {fault}", words)
+                words = tell("no_call") if self._tools else tell("malformed", faults=error)
+                self._stall(reply, f"its reply could not be read: {error}", words)
             return None
         self._messages.append(reply.for_history(calls=False))
         self._owed = [(None, None)]
@@ -153,10 +154,10 @@ class Proposer:
         self._looked_up.add(given)
         return self.desk.look_up(given)
 
-    def _stall(self, fault: str, words: str) -> None:
+    def _stall(self, reply: Reply, fault: str, words: str) -> None:
         self._stalls += 1
         self._last_fault = fault
-        self._messages.append(follow_up(words))
+        self._messages += follow_up(reply, words)
 
     def _without_tools(self, why: str) -> None:
         """Starts again from the pack, with the answer held to a schema."""

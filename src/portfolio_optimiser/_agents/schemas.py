@@ -1,6 +1,5 @@
 """What models answer in, and the flat JSON schemas that every provider takes."""
 
-import re
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, TypeVar
 
@@ -15,8 +14,6 @@ from portfolio_optimiser._domain.text import shorten
 MOST_ENUM_VALUES = 200
 
 M = TypeVar("M", bound=BaseModel)
-
-_FENCED = re.compile(r"```(?:json)?(.*)```", re.DOTALL)
 
 
 class Malformed(Exception):
@@ -60,15 +57,17 @@ class PlannedApproach(Written):
 class Plan(Written):
     objective: str = ""
     approaches: tuple[PlannedApproach, ...]
+    dropped: tuple[str, ...] = ()
+    """Titles of the user's approaches that a reviewer has asked to leave out."""
 
 
 def parse(kind: type[M], given: str | Mapping[str, Any] | None) -> M:
-    """Models write null for a field that they leave out, and put JSON in a code fence; both are taken."""
+    """Models write null for a field that they leave out, and wrap JSON in thoughts or a fence. That is taken."""
     value: object = given or {}
     try:
         if isinstance(given, str) and given.strip():
-            fenced = None if given.lstrip().startswith("{") else _FENCED.search(given)
-            value = from_json(fenced[1] if fenced else given, allow_inf_nan=False)
+            said = given if given.lstrip().startswith("{") else given.rpartition("</think>")[2]
+            value = from_json(said[max(said.find("{"), 0) : said.rfind("}") + 1] or said, allow_inf_nan=False)
         return kind.model_validate(_without_nulls(value))
     except ValidationError as error:
         raise Malformed(shorten("; ".join(faults(error)[:5]), 500)) from None

@@ -27,7 +27,10 @@ def show_result(result: Result, folder: Path) -> None:
     if result.status != "completed":
         show(f"{say(f'run_{result.status}')} {shorten(result.stop_reason or '', 500)}")
     show()
-    _show_findings([finding for finding in result.findings if finding.counted], say)
+    if counted := [finding for finding in result.findings if finding.counted]:
+        _show_findings(counted, say)
+    elif result.status == "completed":
+        show(say("nothing_found"))
     _show_totals(result, say)
     show()
     show(f"{say('run')}: {result.run_id}")
@@ -36,9 +39,6 @@ def show_result(result: Result, folder: Path) -> None:
 
 
 def _show_findings(counted: list[Finding], say: Words) -> None:
-    if not counted:
-        show(say("nothing_found"))
-        return
     largest = {finding.id for finding in sorted(counted, key=lambda f: -f.saving.mean)[:MOST_FINDINGS]}
     rows = [
         (

@@ -45,7 +45,8 @@ class BudgetExhausted(Halted):
         self.option = option
 
     def __str__(self) -> str:
-        return f"The {self.cap} cap of {self.limit} is reached: going on needs {self.needed}. Raise {self.option}."
+        needs = f"going on needs at least {self.needed}"
+        return f"The {self.cap} cap of {self.limit} is reached: {needs}. Raise {self.option}."
 
 
 def faults(error: ValidationError) -> list[str]:

@@ -18,7 +18,16 @@ from portfolio_optimiser._store.accounts import Account, charge, open_account, r
 from portfolio_optimiser._store.database import Database
 from portfolio_optimiser._store.meter import StoredJournal, StoredMeter, held_under
 from portfolio_optimiser._store.presence import Presence, is_alive
-from portfolio_optimiser._store.records import Frozen, Lease, LeaseLost, PendingReview, RunRecord, RunState, parse
+from portfolio_optimiser._store.records import (
+    Frozen,
+    Lease,
+    LeaseLost,
+    PendingReview,
+    RunRecord,
+    RunState,
+    parse,
+    unreadable,
+)
 from portfolio_optimiser._store.tables import accounts, findings, portfolios, runs
 
 _RECORD = sa.select(*(column for column in runs.c if column.name not in ("overview", "question")))
@@ -199,7 +208,7 @@ class RunTable:
     def _records(self, query: sa.Select[Any]) -> list[RunRecord]:
         self.sweep()
         with self.database.reading() as connection:
-            return [_record(row) for row in connection.execute(query)]
+            return [_readable(row) for row in connection.execute(query)]
 
 
 def _open(connection: sa.Connection, account: Account) -> None:
@@ -214,6 +223,13 @@ def _end(connection: sa.Connection, lease: Lease, **values: object) -> bool:
     if held := bool(connection.execute(ending).rowcount):
         charge(connection, lease.run_id)
     return held
+
+
+def _readable(row: Any) -> RunRecord:
+    try:
+        return _record(row)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise unreadable(f"run {row.id}", "its state or its time is damaged") from error
 
 
 def _record(row: Any) -> RunRecord:

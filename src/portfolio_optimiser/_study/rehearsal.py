@@ -47,6 +47,7 @@ def rehearse(project: Project, options: RunOptions, home: Home, live: bool, prog
     plan = preview(evidence, options, home)
     probes = asyncio.run(probe(options.models, home)) if live else []
     planned = {
+        "warnings": (*plan.warnings, *inputs.warnings),
         "models": plan.models,
         "mandate": plan.mandate,
         "most_tokens": plan.most_tokens,

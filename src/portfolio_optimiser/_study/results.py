@@ -1,6 +1,6 @@
 """Puts a run's findings in order, with their totals and their provenance."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from importlib.metadata import version
@@ -65,7 +65,7 @@ def assemble(
         findings=tuple(sorted(findings, key=rank)),
         general_conditions=inputs.general_conditions,
         not_examined=tuple(unexamined),
-        warnings=(*inputs.warnings, *work.warnings),
+        warnings=(*_shortfalls(work), *work.warnings, *inputs.warnings),
         mandate=work.mandate,
         approaches=work.approaches,
         delivery=work.delivery,
@@ -81,6 +81,15 @@ def assemble(
             models=work.models,
         ),
     )
+
+
+def _shortfalls(work: ModelWork) -> Iterator[str]:
+    """A run in which the model never made sense must not look like one that found nothing."""
+    lost = [each for each in work.approaches if each.outcome == "not_reached" and each.tokens]
+    if lost and work.status == "completed":
+        yield f"{len(lost)} of {len(work.approaches)} approaches gave no usable answer. The first: {lost[0].reason}"
+    if unchecked := sum(finding.passed and not finding.checked for finding in work.findings):
+        yield f"The checker did not read {unchecked} of the model's findings, so they stay conditional."
 
 
 def rank(finding: Finding) -> tuple[bool, int, float, str]:

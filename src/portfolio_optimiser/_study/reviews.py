@@ -15,6 +15,7 @@ from portfolio_optimiser._store import PendingReview, RunRecord, Store
 __all__ = ["Ask", "PendingReview", "Reviewing", "answer", "pending", "read_answer"]
 
 MOST_REVISIONS = 3
+MOST_REFUSALS_SHOWN = 10
 QUESTION_FILE = "review-request.json"
 
 Ask = Callable[[PendingReview], Review | None]
@@ -38,7 +39,7 @@ def read_answer(store: Store, question: PendingReview, inbox: Path) -> None:
 
     A file that answers nothing is refused only if none answers this question.
     """
-    refusals = []
+    answers, refusals = {}, []
     asked = {each.request_id for each in store.questions()}
     for path in sorted(inbox.iterdir()) if inbox.exists() else ():
         if path.suffix.lower() != ".json" or path.name.startswith("."):
@@ -47,12 +48,18 @@ def read_answer(store: Store, question: PendingReview, inbox: Path) -> None:
             review = read_record(path, Review, f"Write it as shown in {QUESTION_FILE}.")
             known = review.request_id in asked or store.review(review.request_id)
             if review.request_id == question.request_id or not known:
-                _record(store, question, review, path)
-                return
+                _require_a_fit(question, review, path)
+                answers[path] = review
         except InputError as refusal:
-            refusals.append(refusal)
-    if refusals:
-        raise refusals[0]
+            refusals.append(str(refusal))
+    if len({(review.decision, review.text) for review in answers.values()}) > 1:
+        said = ", ".join(f"{path.name} ({review.decision})" for path, review in answers.items())
+        raise InputError(inbox, f"the answers differ: {said}.", "Remove all but one.")
+    if answers:
+        path = min(answers)
+        _record(store, question, answers[path], path)
+    elif refusals:
+        raise InputError("", "\n".join(refusals[:MOST_REFUSALS_SHOWN]))
 
 
 @dataclass
@@ -92,7 +99,7 @@ class Reviewing:
         write_whole(path, json.dumps(question, indent=1, ensure_ascii=False))
 
 
-def _record(store: Store, question: PendingReview, review: Review, place: object) -> None:
+def _require_a_fit(question: PendingReview, review: Review, place: object) -> None:
     if review.request_id != question.request_id:
         found = f"the request id {review.request_id[:80]!r} is not the open one."
         raise InputError(place, found, f"Run {question.run_id} awaits an answer to {question.request_id}.")
@@ -100,5 +107,9 @@ def _record(store: Store, question: PendingReview, review: Review, place: object
         raise InputError(place, "a revision has no text.", "Say what should change in the plan.")
     if review.decision == "revise" and question.revisions_left <= 0:
         raise InputError(place, f"the cap of {MOST_REVISIONS} revisions is reached.", "Approve or reject the plan.")
+
+
+def _record(store: Store, question: PendingReview, review: Review, place: object) -> None:
+    _require_a_fit(question, review, place)
     if not store.add_review(question.run_id, review.model_copy(update={"at": review.at or datetime.now(UTC)})):
         raise InputError(place, f"request {question.request_id} has just been answered by someone else.")

@@ -62,6 +62,8 @@ def resume(
     if run.state not in ("completed", "running"):
         caps = {"max_tokens": max_tokens, "max_cost": max_cost, "max_request_cost": max_request_cost}
         change_caps(store, run_id, **caps, max_rounds=max_rounds)
+        if run.portfolio and (max_tokens or max_cost):
+            progress(f"The portfolio's caps hold too. Raise them with portfolio-optimiser resume {run.portfolio}")
         for question in store.questions(run_id):
             if inbox := review_inbox or run.options.review_inbox:
                 read_answer(store, question, inbox)

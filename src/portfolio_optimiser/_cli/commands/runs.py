@@ -16,7 +16,10 @@ def runs(
     """List runs and their state, newest first."""
     from portfolio_optimiser._domain.home import Home
     from portfolio_optimiser._domain.text import shorten
-    from portfolio_optimiser._store import Store
+    from portfolio_optimiser._store import RunRecord, Store
+
+    def note(run: RunRecord) -> str:
+        return run.error or run.progress or (f"In the portfolio run {run.portfolio}" if run.portfolio else "")
 
     store = Store.open(Home.from_environment())
     listed, total = store.runs(limit), sum(store.count_runs().values())
@@ -26,8 +29,7 @@ def runs(
         show_json({"runs": rows, "total": total})
     elif listed:
         cells = (
-            (r.id, r.project.name, f"{r.created_at:%Y-%m-%d %H:%M}", r.state, shorten(r.error or r.progress, 160))
-            for r in listed
+            (r.id, r.project.name, f"{r.created_at:%Y-%m-%d %H:%M}", r.state, shorten(note(r), 160)) for r in listed
         )
         show_table(("Run", "Project", "Started (UTC)", "State", "Note"), cells)
         if total > len(listed):
