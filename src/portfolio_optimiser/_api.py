@@ -7,6 +7,7 @@ from pathlib import Path
 
 from portfolio_optimiser import _schedules
 from portfolio_optimiser._domain.errors import InputError
+from portfolio_optimiser._domain.files import read_data
 from portfolio_optimiser._domain.finding import Decision, Finding
 from portfolio_optimiser._domain.home import Home
 from portfolio_optimiser._domain.project import Project
@@ -81,10 +82,13 @@ def resume(run_id: str, *, max_tokens: int | None = None, max_cost: Decimal | No
     return runs.resume(run_id, Home.from_environment(), max_tokens=max_tokens, max_cost=max_cost)
 
 
-def validate(claim: Mapping[str, object], cost_baseline: File, *, bundle_dirs: Sequence[File] = ()) -> ClaimRuling:
-    """Check a claim, given as parsed JSON, against a schedule or a project file. A refusal is a result."""
+def validate(
+    claim: Mapping[str, object] | File, cost_baseline: File, *, bundle_dirs: Sequence[File] = ()
+) -> ClaimRuling:
+    """Check a claim, given as a file or as parsed JSON, against a schedule or a project file. A refusal is a result."""
+    written = read_data(Path(claim)) if isinstance(claim, str | PathLike) else claim
     project = extend(load_project(Path(cost_baseline))[0], bundles=bundle_dirs)
-    return claims.validate(claim, project, Home.from_environment())[0]
+    return claims.validate(written, project, Home.from_environment())[0]
 
 
 def record_verdict(

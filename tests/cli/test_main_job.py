@@ -93,6 +93,8 @@ def test_a_dry_run_checks_the_inputs_and_stores_nothing(cli):
 def test_the_python_api_does_the_main_job():
     assert portfolio_optimiser.read_schedule("bid.csv").total == 350000
     assert portfolio_optimiser.validate(CLAIM, "bid.csv").status == "validated"
+    with pytest.raises(portfolio_optimiser.InputError, match=r"absent\.json: cannot be read"):
+        portfolio_optimiser.validate("absent.json", "bid.csv")
     result = portfolio_optimiser.run("bid.csv", run_id="api")
     assert portfolio_optimiser.resume("api") == result
     [finding] = result.findings

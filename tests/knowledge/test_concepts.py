@@ -106,3 +106,8 @@ def test_one_verifier_is_a_list_of_one(verified):
 def test_an_expiry_that_cannot_be_read_is_reported():
     assert read("type: R\nstale_after: 2030-06-30")[0].stale_after == datetime(2030, 6, 30, tzinfo=UTC)
     assert "30.06.2030" in read("type: R\nstale_after: 30.06.2030")[1][0]
+
+
+def test_a_title_that_starts_with_a_measurement_gives_no_code():
+    titles = ("2.5 m wide paths", "2.5 Pounds per bag", "2.5 paths")
+    assert [read(f"type: R\ntitle: {title}")[0].code for title in titles] == ["", "2.5", "2.5"]

@@ -266,3 +266,9 @@ def test_a_schedule_that_gets_an_id_is_counted_once_and_its_verdicts_are_not_los
     assert counted() == [path]
     (tmp_path / "bid.toml").write_text(f"id = '{path}'\nschedule = 'bid.csv'")
     assert statuses(cli("run", "bid.toml", "--json"))["amount"] == "rejected"
+
+
+def test_a_point_between_thousands_is_not_taken_for_a_decimal_point(cli, found):
+    done = rule(cli, found["substitute"], "approved_with_adjustment", "--adjusted-saving", "50.000")
+    assert (done.code, "50.000 could mean 50000" in done.err) == (2, True)
+    assert rule(cli, found["substitute"], "approved_with_adjustment", "--adjusted-saving", "50.00").code == 0

@@ -4,7 +4,7 @@ from datetime import datetime
 from decimal import Decimal
 from typing import Self
 
-from pydantic import ConfigDict, Field, model_validator
+from pydantic import ConfigDict, Field, field_validator, model_validator
 
 from portfolio_optimiser._domain.base import Number, Record
 from portfolio_optimiser._domain.finding import Decision, Finding
@@ -87,6 +87,13 @@ class WrittenVerdict(Record):
     at: datetime | None = None
     adjusted_saving: Number | None = None
     realised_saving: Number | None = None
+
+    @field_validator("adjusted_saving", "realised_saving")
+    @classmethod
+    def _is_clear(cls, amount: Decimal | None) -> Decimal | None:
+        if amount and amount.as_tuple().exponent == -3 and 1 <= amount < 1000:
+            raise ValueError(f"{amount} could mean {amount * 1000:.0f}; write it with no mark between the thousands")
+        return amount
 
 
 class Lesson(Record):

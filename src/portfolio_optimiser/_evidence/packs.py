@@ -132,9 +132,12 @@ def governing_chain(line: Line, evidence: Evidence, about: str) -> list[Concept]
 
 
 def seems_about(concept: Concept, lines: Sequence[Line], evidence: Evidence) -> bool:
-    """A hint, never a refusal: it is one of the lines' clauses, or its title shares a word with one of them."""
-    if any(concept in governing_chain(line, evidence, "") for line in lines):
-        return True
+    """A hint, never a refusal: it is one of the lines' clauses or lies beside one, or its title shares their words."""
+    parents = evidence.library.parents(concept)
+    for line in lines:
+        chain = governing_chain(line, evidence, "")
+        if concept in chain or any(parent in chain[:2] for parent in parents):
+            return True
     return bool(Likeness([line.description for line in lines]).scores([(concept.title, 1.0)]))
 
 

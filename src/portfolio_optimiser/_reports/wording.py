@@ -62,6 +62,9 @@ class Words:
     def rough_rate(self, rate: Amount) -> str:
         return self.whole(rate) if abs(float(rate)) >= 1000 else self.rate(rate)
 
+    def estimated_rate(self, rate: Amount) -> str:
+        return self.number(Decimal(f"{rate:.3g}"))
+
     def quantity(self, quantity: Amount | None) -> str:
         return "" if quantity is None else self.number(Decimal(f"{quantity:.3f}") or quantity)
 
