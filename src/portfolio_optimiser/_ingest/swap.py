@@ -19,11 +19,13 @@ def writing(bundle: Path) -> Iterator[None]:
     """One writer at a time. Clears up after one that was killed."""
     new, old = _beside(bundle)
     try:
-        if old.is_dir() and not bundle.exists():
-            with suppress(FileNotFoundError):
+        bundle.parent.mkdir(parents=True, exist_ok=True)
+        # A lock within the bundle would be missing while the folder is replaced, which needs a writable parent.
+        lock = bundle.with_name(f".{bundle.name}{LOCK}") if os.access(bundle.parent, os.W_OK) else bundle / LOCK
+        with FileLock(lock, timeout=LOCK_SECONDS):
+            if old.is_dir() and not bundle.exists():
                 old.rename(bundle)
-        bundle.mkdir(parents=True, exist_ok=True)
-        with FileLock(bundle / LOCK, timeout=LOCK_SECONDS):
+            bundle.mkdir(exist_ok=True)
             for leftover in (new, old):
                 shutil.rmtree(leftover, ignore_errors=True)
             yield
