@@ -1,10 +1,12 @@
 import json
 import os
 from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from openpyxl import Workbook
 
 from portfolio_optimiser._domain.home import Home
 from portfolio_optimiser._knowledge import parse_concept
@@ -272,3 +274,45 @@ def test_a_point_between_thousands_is_not_taken_for_a_decimal_point(cli, found):
     done = rule(cli, found["substitute"], "approved_with_adjustment", "--adjusted-saving", "50.000")
     assert (done.code, "50.000 could mean 50000" in done.err) == (2, True)
     assert rule(cli, found["substitute"], "approved_with_adjustment", "--adjusted-saving", "50.00").code == 0
+
+
+def test_a_returned_workbook_is_taken_from_an_inbox_row_by_row(found, store, tmp_path):
+    book = Workbook()
+    amounts = "Adjusted saving", "Realised saving"
+    book.active.append(["Decision", "Reason for the decision", "Reviewer", "Finding id", "Run id", *amounts])
+    for decision, reviewer, finding in [
+        ("Approved", "r1", found["amount"]),
+        ("Rejected", None, found["substitute"]),
+        ("Perhaps", "r1", found["duplicate"]),
+        ("Rejected", "r1", "nothing"),
+    ]:
+        book.active.append([decision, "Why", reviewer, finding, "first"])
+    book.save(tmp_path / "inbox" / "back.XLSX")
+    drop(tmp_path, "older.json", found["rate"], age=60, reviewer="r3")
+    drop(tmp_path, "older.txt", found["rate"], age=60)
+    intake = verdicts.take_in(store, tmp_path / "inbox", "r2")
+    said = [(verdict.decision, verdict.reviewer) for verdict in intake.recorded]
+    assert said == [("rejected", "r3"), ("approved", "r1"), ("rejected", "r2")]
+    for words, warning in zip(("a .json file", "'Perhaps'", "back.XLSX: Run first"), intake.warnings, strict=True):
+        assert words in warning and "\n" not in warning
+    assert "Reviewer" in verdicts.import_workbook(store, tmp_path / "inbox" / "back.XLSX")[1][0]
+
+
+def test_verdicts_that_differ_in_anything_that_was_said_are_all_kept(found, store, tmp_path):
+    approved = {"decision": "approved"}
+    adjusted = ({"decision": "approved_with_adjustment", "adjusted_saving": amount} for amount in (1, 2, "2.0"))
+    others = [{}, approved, {"rationale": "Never"}, {"reviewer": "r2"}, {"at": "2020-01-01"}, *adjusted]
+    for number, fields in enumerate([*others, approved | {"realised_saving": 1}, {"finding_id": found["rate"]}]):
+        drop(tmp_path, f"{number}.json", found["amount"], **fields)
+    assert len(verdicts.take_in(store, tmp_path / "inbox").recorded) == 9
+
+
+def test_a_verdict_is_never_dated_ahead_and_holds_its_runs_currency(cli, found, store, tmp_path):
+    cli("run", "bid.csv", "--currency", "NOK", "--run-id", "priced")
+    soon = datetime.now(UTC) + timedelta(hours=2)
+    drop(tmp_path, "a.json", found["amount"], at=soon.isoformat(), run_id="priced")
+    drop(tmp_path, "b.json", found["duplicate"], age=-7200, run_id="priced")
+    drop(tmp_path, "c.json", found["amount"], at="1969-12-31")
+    intake = verdicts.take_in(store, tmp_path / "inbox")
+    assert [(each.at <= datetime.now(UTC), each.currency) for each in intake.recorded] == [(True, "NOK")] * 2
+    assert "1969-12-31, is not a past one" in intake.warnings[0]

@@ -35,17 +35,17 @@ UNCALCULATED = object()
 Row = Mapping[str, object]
 
 
-def read_workbook(path: Path, reviewer: str | None = None) -> tuple[list[WrittenVerdict], list[str]]:
+def read_workbook(path: Path, reviewer: str = "") -> tuple[list[WrittenVerdict], list[str]]:
     """The verdicts, and a warning for each row that was filled in but cannot be taken.
 
-    `reviewer` signs the rows that name nobody. If it is blank they are skipped, and with None they stay unsigned.
+    `reviewer` signs the rows that name nobody. If it is blank they are skipped.
     """
     given: defaultdict[tuple[str, str], dict[WrittenVerdict, str]] = defaultdict(dict)
     skipped = []
     for place, row in _filled_rows(path):
         try:
-            verdict = _verdict({"reviewer": reviewer or "", **row})
-            if reviewer is not None and not verdict.reviewer:
+            verdict = _verdict({"reviewer": reviewer, **row})
+            if not verdict.reviewer:
                 fix = "Fill in who decided, or sign all such rows with `verdicts --import FILE --reviewer NAME`."
                 raise ValueError(f"nothing stands under {_heading('reviewer')}. {fix}")
             given[verdict.run_id, verdict.finding_id].setdefault(verdict, place)
