@@ -15,6 +15,7 @@ from portfolio_optimiser._domain.text import Text
 from portfolio_optimiser._domain.units import unit_of
 from portfolio_optimiser._gate import check_proposal, cited_name, describe, feasibility, measurements, pose, refuse
 from portfolio_optimiser._gate.quotes import locate, sentence_around
+from portfolio_optimiser._gate.shape import MOST_CHANGES
 from tests.gate.test_claims import band, judge
 from tests.proposals import added, case, cite, finding, proposal, quantity, rate, rules, substitute
 from tests.samples import schedule
@@ -247,3 +248,51 @@ def test_a_saving_above_the_affected_cost_is_refused():
     assert (problem.stage, problem.rule) == ("feasibility", "over_affected_cost")
     rounded = valuation.model_copy(update={"nominal": valuation.affected_cost + D("0.02")})
     assert list(feasibility.check(proposal(*changes), D(1), rounded, Range(mean=1), case(SLAB))) == []
+
+
+def test_a_claim_just_over_the_cap_is_told_so_in_cents():
+    said = [judge(D(saving)).problems[0].message for saving in ("90000.01", "90001")]
+    assert "90,000.01 is above the cap of 90,000.00," in said[0] and "90,001 is above the cap of 90,000," in said[1]
+
+
+def test_a_design_change_beside_a_new_rate_makes_the_whole_a_design_change():
+    lines = schedule("1  Slab  100 m2  100", "2  Kerb  100 m  100")
+    assert finding(lines, substitute("L1", 90), rate("L2", 90)).category == "design"
+
+
+def test_the_most_changes_allowed_are_still_held_against_the_schedule():
+    lines = schedule(*(f"C{number}  1 m  100" for number in range(MOST_CHANGES)))
+    assert len(finding(lines, *(rate(f"C{number}", 90) for number in range(MOST_CHANGES))).lines) == MOST_CHANGES
+
+
+def test_a_repeated_code_names_ten_of_its_lines():
+    (problem,) = finding(schedule(*(f"7  Pipe  {number + 1} m  100" for number in range(12))), rate("7", 90)).problems
+    assert (problem.rule, len(problem.choices)) == ("repeated_code", 10)
+
+
+def test_a_substitute_keeps_its_id_when_its_price_gets_another_basis():
+    def priced(value, basis, source):
+        item = {"code": "55.2", "description": "", "unit": "m3", "unit_cost": value, "count": 1, "matched_by": "code"}
+        prices = PriceEvidence(**item, spread=Spread.through(value, value), calibrated=False, explanation=Text(en=""))
+        return finding(SLAB, substitute("L1", value, basis, code="55.2", source=source, prices=prices)).id
+
+    assert priced(D(80), "schedule", "L1") == priced(D(85), "reference", "55.2")
+
+
+def test_a_quote_is_placed_where_no_word_is_cut_at_either_end():
+    assert locate("base", "subbase, bases, a base, b") == (18, 22)
+
+
+def test_a_near_miss_is_answered_in_whole_words():
+    found = quoting(
+        SLAB,
+        "First comes this. Røret skal være minst 1 200 mm bredt overalt.",
+        rate("L1", 90),
+        "et skal vere minst 1 200 mm bre",
+    )
+    assert found.problems[0].choices == ("Røret skal være minst 1 200 mm bredt",)
+
+
+def test_a_number_sign_in_the_sentence_is_not_taken_for_the_number():
+    text = "Layers below # are not permitted at 5 mm, or below # not permitted"
+    assert [found.bound for found in measurements(text)] == [None]

@@ -217,6 +217,7 @@ def test_a_rate_per_hundred_is_not_proved_by_a_price_per_one():
         ("Slabs are cast 5 in. deep.", 7, None),
         ("Slabs are cast 12 in. deep.", 10, None),
         ("Slabs are cast 8 in. deep, and at least 4 in. deep.", 5, None),
+        ("Slabs are cast 8 in. deep, and at least 4 in. deep.", 12, None),
         ("Slabs are cast in 20 ft lengths.", 5, None),
     ],
 )

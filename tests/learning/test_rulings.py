@@ -268,3 +268,10 @@ def test_an_approved_question_moves_no_estimate_and_a_question_has_none_to_move(
 def test_codes_that_start_with_a_sign_are_not_one_chapter():
     one, other = (Features.of(cheaper(lines=schedule(f"{code}  Stone  1000 m3  400"))) for code in ("#1", "#2"))
     assert likeness(one, other) == pytest.approx(0.65)
+
+
+def test_a_rejection_on_a_line_says_nothing_of_a_saving_that_names_none():
+    outside = finding(ROAD, added("add_saving", 1000), origin="analyser", kind="rate")
+    verdict = verdict_on(outside, "rejected")
+    on_a_line = {"finding_id": "other", "features": verdict.features.model_copy(update={"line_keys": ("line",)})}
+    assert after(outside, verdict.model_copy(update=on_a_line)).status == "conditional"

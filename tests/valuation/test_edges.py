@@ -5,7 +5,7 @@ import pytest
 
 from portfolio_optimiser._domain.policy import Policy
 from portfolio_optimiser._domain.proposal import Removal
-from portfolio_optimiser._domain.schedule import Line
+from portfolio_optimiser._domain.schedule import Line, Schedule
 from portfolio_optimiser._valuation import baseline_value, cost_groups, misstated_by, stated_value, value
 from portfolio_optimiser._valuation.life_cycle import Flow, bought, payback_year, savings_to_investment
 from tests.proposals import added, quantity, rate
@@ -129,3 +129,33 @@ def test_another_lines_id_does_not_steer_the_sampling():
 def test_a_tiny_rate_is_never_sampled_below_zero_in_a_way_that_moves_its_mean():
     lines = schedule("A  100000 m  0.5")
     assert value([rate("L1", "0.01")], lines, FLAT)[1].mean == 49_000
+
+
+def test_a_line_with_only_an_amount_has_the_rate_that_it_implies():
+    priced, blank = Line("L1", quantity=D(300), amount=D(750), per=D(100)), Line("L2", quantity=D(3))
+    assert (stated_value(priced, "unit_cost"), stated_value(blank, "unit_cost")) == (250, 0)
+
+
+def test_a_lump_sum_with_no_quantity_saves_the_cut_in_its_rate_once():
+    valuation, _ = value([rate("L1", 4000)], Schedule((Line("L1", amount=D(5000)),)), FLAT)
+    assert valuation.nominal == 1000
+
+
+def test_even_a_slight_overstatement_is_not_scaled_into_another_saving():
+    line = Line("L1", quantity=D("2.000"), unit_cost=D("5.000"), amount=D("10.90"))
+    assert value([rate("L1", 4)], Schedule((line,)), FLAT)[0].nominal == 2
+
+
+def test_equipment_has_its_residual_value_and_a_later_payback_when_discounted():
+    policy = Policy(discount_rate=D("0.1"), study_period=10)
+    changes = [quantity("L1", 500), added("add_cost", 2000, residual=D(500))]
+    valuation, _ = value(changes, POWER, policy)
+    assert valuation.additions[0].present_value == round(-2000 + 500 / D("1.1") ** 10, 2)
+    assert (valuation.payback_year, valuation.discounted_payback_year) == (4, 6)
+
+
+def test_an_annual_cost_is_no_investment_and_a_one_off_cut_has_no_ratio():
+    changes = [quantity("L1", 500), added("add_cost", 1000), added("add_cost", 100, timing="annual")]
+    valuation, _ = value(changes, POWER, FLAT)
+    assert (valuation.annual_saving, valuation.savings_to_investment) == (400, 4)
+    assert value([rate("L2", 99), added("add_cost", 200)], POWER, FLAT)[0].savings_to_investment is None

@@ -23,7 +23,7 @@ def open_points(
     for change in proposal.changes:
         yield from _about(change)
     if category in ("design", "scope"):
-        if proposal.requirement is None and (proposal.found_no_requirement or proposal.origin == "model"):
+        if proposal.requirement is None and proposal.found_no_requirement:
             yield say("confirm_no_requirement")
         if proposal.requirement and proposal.requirement.missing_documents:
             yield say("confirm_missing_documents", documents=", ".join(proposal.requirement.missing_documents))
