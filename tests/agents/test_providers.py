@@ -65,12 +65,21 @@ def test_a_whole_conversation_goes_through_each_providers_sdk(job, wire):
     run = run_on(job, wire, playing(call("read", concept="road/kerb"), call("propose", **KERB)))
     assert run.outcomes["a1"]["outcome"] == "validated"
     assert "Kerbs may be" in run.asked("proposer")[1].last
+    assert run.asked("proposer")[0].tools and not run.asked("checker")[0].tools
     for request in run.server.requests:
         assert request.path.startswith(path)
         assert request.headers[header] == value
         assert (request.body.get("max_completion_tokens") or request.body["max_tokens"]) == 4096
     usage = run.result["usage"]
     assert usage["input_tokens"] + usage["output_tokens"] == sum(request.tokens for request in run.server.requests)
+
+
+def test_a_model_that_takes_no_output_schema_is_told_it_in_words(job):
+    with ModelServer(sensible) as server:
+        old = job.profile(provider="anthropic", model="claude-3-opus", base_url=server.address, api_key_env="TEST_KEY")
+        run = job.command(server, "run", "project.toml", *old, *job.mandate("Cheaper kerb than granite"))
+    assert '"additionalProperties": false' in run.asked("checker")[0].text
+    assert run.findings[0]["checked"]
 
 
 def test_a_listed_model_is_priced_without_a_setting(job):

@@ -57,7 +57,8 @@ def make(target):
 
         with closing(sqlite3.connect(folder / "home" / "store.sqlite")) as database:
             (folder / "store.sql").write_text("\n".join(database.iterdump()) + "\n", encoding="utf-8")
-        shutil.copytree(folder, target, ignore=shutil.ignore_patterns("home", "*.html", ".lock"))
+        shutil.copytree(folder, target, ignore=shutil.ignore_patterns("home", "*.html", ".*lock"))
+        (target / "outbox" / "parked" / "findings.xlsx").unlink()
         relocate(target, str(folder), PLACE)
 
 

@@ -10,6 +10,7 @@ import openpyxl
 import pytest
 
 from portfolio_optimiser import Result
+from portfolio_optimiser._agents import planner
 from tests.model_server import ModelServer
 from tests.released.make import PLACE, relocate, write_profile
 
@@ -45,7 +46,8 @@ def test_verdicts_still_rule_new_runs_and_the_ledger(cli):
     assert "80000" in cli("report", "--json").out
 
 
-def test_a_parked_run_takes_its_answer_and_finishes(cli, server):
+def test_a_parked_run_takes_its_answer_and_finishes_however_the_planner_is_asked_now(cli, server, monkeypatch):
+    monkeypatch.setattr(planner, "MOST_PLANNED", planner.MOST_PLANNED + 1)
     asked = json.loads(Path("outbox/parked/review-request.json").read_text(encoding="utf-8"))
     assert asked["request_id"] in cli("pending", "--json").out
     done = cli("resume", "parked", "--decision", "approve", "--request-id", asked["request_id"], "--json")

@@ -317,3 +317,30 @@ def test_a_process_that_leaves_hands_back_its_own_runs_with_their_requests_charg
     with either.database.reading() as connection:
         account = read_account(connection, "all")
     assert (account.spent, account.held) == (use(20, requests=2), use(10))
+
+
+def test_a_run_draws_only_on_its_own_portfolio(either, begin):
+    share(either, "a", max_tokens=5)
+    reserve(either.meter(begin()), use(60))
+    assert either.spending("all")[1] == Usage()
+
+
+def test_accounts_are_locked_before_they_are_changed(store):
+    """SQLite has one writer anyway, so this reads the statements as PostgreSQL would get them."""
+    share(store, "a")
+    locked = []
+
+    def note(_connection, statement, *_):
+        if str(statement).startswith("SELECT accounts"):
+            locked.append("FOR UPDATE" in str(statement))
+
+    with store.presence() as process:
+        book = store.meter(store.claim("a", process.id, ["queued"]))
+        sa.event.listen(store.database.engine, "before_execute", note)
+        book.settle(reserve(book, use(1)), None)
+    assert locked == [False] * 2 + [True] * 4
+
+
+def test_a_missing_account_is_an_error_that_names_it(store):
+    with pytest.raises(InputError, match=r"account of gone: cannot be read \(it is missing\)"):
+        store.spending("gone")

@@ -1,5 +1,6 @@
 import json
 import os
+import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 
@@ -168,7 +169,11 @@ def test_of_too_many_files_the_newest_are_read_and_warnings_are_bounded(found, s
         drop(tmp_path, f"{age}.json", "nothing", age=age)
     drop(tmp_path, "new.json", found["amount"])
     first, _, last = verdicts.read_inbox(store, tmp_path / "inbox")
-    assert ("3 files" in first, "1 more" in last, len(store.verdicts())) == (True, True, 1)
+    assert first.startswith(f"Skipped {tmp_path / 'inbox'}: 3 files, since only the newest 3 are read.")
+    assert (last.endswith(": 1 more verdicts were skipped."), len(store.verdicts())) == (True, 1)
+    for age in (3, 4, 5):
+        (tmp_path / "inbox" / f"{age}.json").unlink()
+    assert ["no finding" in warning for warning in verdicts.read_inbox(store, tmp_path / "inbox")] == [True, True]
 
 
 def test_an_import_can_sign_verdicts_that_name_nobody(cli, found, tmp_path):
@@ -316,3 +321,22 @@ def test_a_verdict_is_never_dated_ahead_and_holds_its_runs_currency(cli, found, 
     intake = verdicts.take_in(store, tmp_path / "inbox")
     assert [(each.at <= datetime.now(UTC), each.currency) for each in intake.recorded] == [(True, "NOK")] * 2
     assert "1969-12-31, is not a past one" in intake.warnings[0]
+
+
+def test_one_file_can_be_imported_and_one_that_fails_to_open_is_skipped(found, store, tmp_path, monkeypatch):
+    def unreadable(*_, **__):
+        raise PermissionError(13, "Permission denied")
+
+    path = drop(tmp_path, "a.json", found["amount"])
+    assert len(verdicts.take_in(store, path).recorded) == 1
+    monkeypatch.setattr(verdicts, "read_record", unreadable)
+    assert verdicts.take_in(store, path).warnings == [f"Skipped {path}: cannot be read (Permission denied)."]
+
+
+def test_a_verdict_has_the_right_time_in_any_time_zone(cli, found, monkeypatch):
+    with monkeypatch.context() as elsewhere:
+        elsewhere.setenv("TZ", "EST5")
+        time.tzset()
+        at = rule(cli, found["amount"], "approved").json["at"]
+    time.tzset()
+    assert at.endswith("Z") and datetime.now(UTC) - datetime.fromisoformat(at) < timedelta(hours=1)

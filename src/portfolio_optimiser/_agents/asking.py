@@ -22,11 +22,12 @@ async def ask_for(
     question: ModelRequest,
     wrapper: Wrapper,
     vet: Callable[[M], None] | None = None,
+    known_as: str = "",
 ) -> M:
     """An answer that is cut off, malformed or refused by `vet` is asked for once more. Raises `NoAnswer` after that."""
     messages: list[ModelMessage] = [question]
     for _ in range(TRIES):
-        reply = await wrapper.request(approach, Ask(role, tuple(messages), output=output_of(kind)))
+        reply = await wrapper.request(approach, Ask(role, tuple(messages), output=output_of(kind), known_as=known_as))
         if reply.refusal:
             raise NoAnswer(f"The {role} refused to answer: {shorten(reply.refusal, 300)}")
         try:

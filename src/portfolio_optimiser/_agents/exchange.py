@@ -35,6 +35,8 @@ class Ask:
     messages: Sequence[ModelMessage]
     tools: Sequence[ToolDefinition] = ()
     output: OutputObjectDefinition | None = None
+    known_as: str = ""
+    """Stands for the content in the journal, where a later version's wording must not cost a reviewed plan."""
 
     @cached_property
     def content(self) -> str:

@@ -48,7 +48,8 @@ async def write_mandate(commission: Commission, evidence: Evidence, wrapper: Wra
         if not _usable(plan, given, evidence) and (plan.approaches or not given.approaches):
             raise Malformed("it has no new approach with a title and line ids from the digest")
 
-    plan = await ask_for(Plan, "planner", PLAN, _digest(commission, evidence), wrapper, vet)
+    asked = "\n".join([PLAN, commission.question, *commission.revisions])
+    plan = await ask_for(Plan, "planner", PLAN, _digest(commission, evidence), wrapper, vet, known_as=asked)
     dropped = {cell(title, TITLE).casefold() for title in plan.dropped if commission.revisions}
     kept = (each for each in given.approaches if cell(each.title, TITLE).casefold() not in dropped)
     approaches = (*kept, *_usable(plan, given, evidence))[:MOST_APPROACHES]

@@ -87,7 +87,7 @@ class Wrapper:
         An approach makes one request at a time, so its turns have the same numbers however approaches interleave.
         """
         endpoint = self._endpoints[self.setups[ask.role]]
-        request_hash = digest(endpoint.setup.name, ask.content)
+        request_hash = digest(endpoint.setup.name, ask.known_as or ask.content)
         turn = Turn(approach=approach, number=self._turns[approach], request_hash=request_hash)
         self._turns[approach] += 1
         if (reply := self._recall(turn)) is not None:
