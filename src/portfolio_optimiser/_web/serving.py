@@ -14,10 +14,13 @@ from portfolio_optimiser._domain.errors import InputError
 
 def listen(address: str, port: int) -> socket.socket:
     try:
-        return socket.create_server((address, port), family=socket.AF_INET6 if ":" in address else socket.AF_INET)
+        listener = socket.create_server((address, port), family=socket.AF_INET6 if ":" in address else socket.AF_INET)
     except (OSError, TypeError) as error:
         found = f"cannot be listened on ({getattr(error, 'strerror', error)})."
         raise InputError(f"{address}, port {port}", found, "Choose another --port or --host.") from error
+    # asyncio sets this only on sockets that it made. Without it each page waits 40 ms between its head and its body.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def address_of(listener: socket.socket) -> str:
