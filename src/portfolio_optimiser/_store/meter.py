@@ -3,6 +3,7 @@
 import time
 import uuid
 from collections.abc import Callable
+from typing import ClassVar
 
 import sqlalchemy as sa
 
@@ -14,6 +15,10 @@ from portfolio_optimiser._store.records import Lease, LeaseLost, unreadable
 from portfolio_optimiser._store.tables import replies, reservations, runs
 
 SECONDS_BETWEEN_SWEEPS = 2
+SECONDS_FOR_EACH_OTHER = 0.02
+"""The more that wait, the less often each looks. Hundreds at full rate would take the time of those they wait for."""
+
+_waiting: set[str] = set()
 
 
 def held_under(lease: Lease) -> sa.ColumnElement[bool]:
@@ -21,6 +26,9 @@ def held_under(lease: Lease) -> sa.ColumnElement[bool]:
 
 
 class StoredMeter:
+    _swept_at: ClassVar[float] = 0
+    """One sweep serves the whole process."""
+
     def __init__(self, database: Database, lease: Lease, sweep: Callable[[], None]) -> None:
         """`sweep` closes the reservations of dead processes, which would otherwise be waited for without end."""
         self._database = database
@@ -31,12 +39,15 @@ class StoredMeter:
         import asyncio
 
         most, reservation = most.model_copy(update={"requests": 1}), uuid.uuid4().hex
-        swept_at = time.monotonic()
         while wait := self._look(most) or self._hold(reservation, most):
-            await asyncio.sleep(wait)
-            if time.monotonic() - swept_at > SECONDS_BETWEEN_SWEEPS:
+            _waiting.add(reservation)
+            try:
+                await asyncio.sleep(wait + SECONDS_FOR_EACH_OTHER * (len(_waiting) - 1))
+            finally:
+                _waiting.discard(reservation)
+            if time.monotonic() - StoredMeter._swept_at > SECONDS_BETWEEN_SWEEPS:
+                StoredMeter._swept_at = time.monotonic()
                 self._sweep()
-                swept_at = time.monotonic()
         return reservation
 
     def settle(self, reservation: str, used: Usage | None) -> None:
