@@ -1,6 +1,6 @@
 """Search beside bm25s: recall and query time on labelled questions, and indexing at 10,000 and 100,000 concepts.
 
-With --embeddings it measures recall with the extra instead. That downloads the model, and takes about 20 minutes.
+With --embeddings it measures recall with the extra instead. That downloads the model, and takes about 25 minutes.
 """
 
 import json

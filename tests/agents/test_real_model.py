@@ -15,7 +15,6 @@ def test_a_real_model_completes_a_run_and_gets_nothing_invalid_validated(job, re
     profile = job.profile(model=os.environ.get("TEST_MODEL", "small"), base_url=URL, max_output_tokens=600)
     mandate = job.mandate("Cheaper kerb than granite")
     run = job.command(None, "run", "project.toml", *profile, *mandate, "--concurrency", 1)
-    print({name: (each["outcome"], each["reason"]) for name, each in run.outcomes.items()}, run.result["usage"])
     assert (run.code, run.result["status"], list(run.outcomes)) == (0, "completed", ["a1", "own"])
     assert any(entry["event"] == "reply" for entry in run.trace)
     amounts = {line["id"]: Decimal(line["amount"]) for line in cli("schedule", "costs.csv", "--json").json["lines"]}
