@@ -199,11 +199,13 @@ def test_approving_the_rest_of_a_delivered_saving_keeps_the_whole():
     assert draw_up(result("run"), FindingIndex([]), history, Precedents()).result.account.delivered == 540_000
 
 
-def test_a_delivered_removal_is_not_listed_as_refused_because_its_line_is_gone():
-    omit, revised = finding(TENDER, Removal(line="L2"), title="Omit the kerb"), schedule(STONE)
-    echo = finding(revised, Removal(line="“75.11 Granite kerb”"), title="Omit the kerb")
+@pytest.mark.parametrize("words", ["Granite kerb", "Granite kerb" + ", bedded in concrete and pointed" * 4])
+def test_a_delivered_removal_is_not_listed_as_refused_because_its_line_is_gone(words):
+    tender, revised = kerb(item=f"75.11  {words}"), schedule(STONE)
+    omit = finding(tender, Removal(line="L2"), title="Omit the kerb")
+    echo = finding(revised, Removal(line=f"“75.11 {words}”"), title="Omit the kerb")
     other = finding(revised, Removal(line="99"), title="Another idea")
-    shown = drawn([echo, other], ruling(omit), revised=(TENDER, revised)).findings
+    shown = drawn([echo, other], ruling(omit), revised=(tender, revised)).findings
     assert [(each.title, each.standing or each.status) for each in shown] == [
         ("Omit the kerb", "delivered"),
         ("Another idea", "rejected"),

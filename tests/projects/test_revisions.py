@@ -1,9 +1,13 @@
 """What a revision of the schedule does to verdicts, and which revision is current."""
 
+import re
+import shutil
 from decimal import Decimal
 from pathlib import Path
 
 import pytest
+
+from portfolio_optimiser._projects.examples import EXAMPLES
 
 
 def test_an_approved_substitute_is_valued_again_on_the_revised_quantity_and_flagged(road):
@@ -90,3 +94,21 @@ def test_two_files_are_compared_with_the_difference_split_into_quantity_and_rate
     assert effects == {"10.1": (4000, -1200), "10.2": (-4000, 0), "30.1": (500, 0)}
     assert Decimal(compared["difference"]) == -700
     assert sorted(path.suffix for path in Path("out").rglob("*.*")) == [".html", ".xlsx"]
+
+
+def test_energy_that_a_measure_has_delivered_is_not_taken_off_the_new_bill_again(cli):
+    def studied(run):
+        result = cli("run", "building/project.toml", "--run-id", run, "--json").json
+        report = Path("outbox", run, "report.html").read_text(encoding="utf-8")
+        return result, re.search(r"from ([\d,]+) to ([\d,]+) kWh", report).groups()
+
+    costs = Path(shutil.copytree(EXAMPLES / "building", "building"), "annual-costs.csv")
+    first, before = studied("first")
+    lights = next(each for each in first["findings"] if each["counted"] and each["lines"][0]["code"] == "E01")
+    assert cli("verdict", "first", lights["id"], "approved", "--rationale", "Sound", "--reviewer", "QA").code == 0
+    left = 300_000 - Decimal(lights["valuation"]["energy"])
+    rows = costs.read_text().replace("300000,1.25,375000", f"{left},1.25,{left * Decimal('1.25')}").splitlines()
+    costs.write_text("\n".join(rows[:-1]))
+    second, after = studied("second")
+    assert Decimal(second["overview"]["audit"]["energy_delivered"]) == 300_000 - left
+    assert after == before

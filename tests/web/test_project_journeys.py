@@ -13,6 +13,7 @@ from tests.web.test_documents import downloaded, words_in
 from tests.web.test_journeys import file, send
 
 PHONE = {"viewport": {"width": 390, "height": 800}, "is_mobile": True, "has_touch": True}
+NO_TABLE_IS_CUT_OFF = "[...document.querySelectorAll('.scroll')].every(e => e.scrollWidth <= e.clientWidth)"
 EARLIER = ROAD / "tidligere-tilbud.csv"
 
 
@@ -74,6 +75,7 @@ def test_from_an_unpriced_schedule_through_bids_and_verdicts_to_a_revision(tmp_p
         page.locator("#bids").set_input_files(sorted(TENDER.glob("*.csv")))
         press(page, t("evaluate_bids"))
         expect(page.locator(".conclusions li").first).to_contain_text(re.compile(r"^Granli.*8.205.015"))
+        assert page.evaluate(NO_TABLE_IS_CUT_OFF)
         page.get_by_text(t("choose_quantities")).click()
         page.get_by_label("22.1 Sprengning").fill("+10 %")
         press(page, t("try_them"))
@@ -255,7 +257,7 @@ def test_the_portfolio_is_set_up_and_tried_on_a_phone(tmp_path, visit, look):
         left_out = page.locator("section", has=page.get_by_role("heading", name="Left out")).last
         expect(left_out).to_contain_text("Sweep by machine")
         look(page, "phone-portfolio-trial")
-        assert page.evaluate("[...document.querySelectorAll('.scroll')].every(e => e.scrollWidth <= e.clientWidth)")
+        assert page.evaluate(NO_TABLE_IS_CUT_OFF)
         assert page.locator("svg.budget text").first.bounding_box()["height"] >= 10
         press(page, "Keep this budget")
         settle(page)

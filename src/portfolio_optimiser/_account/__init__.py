@@ -5,7 +5,7 @@ from portfolio_optimiser._account.agreed_rates import at_agreed_rate
 from portfolio_optimiser._account.binding import FindingIndex, Successions, in_force
 from portfolio_optimiser._account.choosing import Chosen, Limits, choose
 from portfolio_optimiser._account.comparison import compare, with_approved
-from portfolio_optimiser._account.delivery import Succession, rebased
+from portfolio_optimiser._account.delivery import Succession, name_when_gone, rebased
 from portfolio_optimiser._account.stacking import Saving
 from portfolio_optimiser._account.totals import against_goal
 
@@ -24,6 +24,7 @@ __all__ = [
     "compare",
     "draw_up",
     "in_force",
+    "name_when_gone",
     "rebased",
     "with_approved",
 ]

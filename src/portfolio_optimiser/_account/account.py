@@ -12,7 +12,7 @@ from portfolio_optimiser._account.agreed_rates import at_agreed_rate
 from portfolio_optimiser._account.binding import FindingIndex, Successions, from_its_start, keys_now, other_bid
 from portfolio_optimiser._account.choosing import Limits, choose
 from portfolio_optimiser._account.comparison import delivered_but, other_rises
-from portfolio_optimiser._account.delivery import Followed, delivered_fields, follow, progress_of
+from portfolio_optimiser._account.delivery import Followed, delivered_fields, follow, name_when_gone, progress_of
 from portfolio_optimiser._account.stacking import Saving, on_its_lines
 from portfolio_optimiser._account.standing import AccountEntry, say
 from portfolio_optimiser._account.totals import add_up
@@ -185,17 +185,14 @@ def _approvals(
 def _without_echoes(entries: Mapping[str, AccountEntry]) -> dict[str, AccountEntry]:
     """An approved idea whose line is gone is delivered or lapsed. The gate's refusal of it says nothing more."""
     gone = {
-        (entry.finding.title, f"“{step.old.label}”")
+        (entry.finding.title, name_when_gone(step.old))
         for entry in entries.values()
         for step in entry.progress
         if step.new is None and entry.finding.origin != "analyser"
     }
 
     def is_echo(finding: Finding) -> bool:
-        said = [problem.message for problem in finding.problems if problem.rule == "unknown_line"]
-        return bool(said) and any(
-            title == finding.title and line in message for title, line in gone for message in said
-        )
+        return any((finding.title, problem.line) in gone for problem in finding.problems)
 
     return {name: entry for name, entry in entries.items() if entry.ruled or not is_echo(entry.finding)}
 

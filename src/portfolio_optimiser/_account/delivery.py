@@ -156,6 +156,11 @@ def follow(finding: Finding, progress: Sequence[LineProgress], undone: dict[str,
     return Followed(finding.model_copy(update=placed | {"valuation": valuation, "saving": saving}), extent, carried_out)
 
 
+def name_when_gone(line: Line) -> str:
+    """What a change calls a line that a revision has removed, so that the gate's refusal says which it was."""
+    return f"“{line.label}”"
+
+
 def counted(line: Line | None) -> Decimal:
     return line.amount or Decimal(0) if line and line.in_total else Decimal(0)
 

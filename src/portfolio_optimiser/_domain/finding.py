@@ -3,7 +3,7 @@
 from decimal import Decimal
 from typing import Literal
 
-from pydantic import ConfigDict, computed_field
+from pydantic import ConfigDict, Field, computed_field
 
 from portfolio_optimiser._domain.base import Number, Record
 from portfolio_optimiser._domain.concept import Citation, Requirement
@@ -31,6 +31,8 @@ class Problem(Record):
     """A stable name, such as `unknown_line`."""
     text: Text
     choices: tuple[str, ...] = ()
+    line: str = Field(default="", exclude_if=lambda line: not line)
+    """For `unknown_line`: the name that no line has."""
 
     @computed_field  # type: ignore[prop-decorator]
     @property

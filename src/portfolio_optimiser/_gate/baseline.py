@@ -20,7 +20,9 @@ def single_out(name: str, candidates: Sequence[Line], case: Case) -> Line | Prob
     if not allowed:
         in_scope = Schedule(tuple(line for line in case.schedule.lines if case.scope.holds_line(line)))
         nearest = map(describe, in_scope.nearest(name, MOST_CHOICES))
-        return refuse("baseline", "line_out_of_scope" if candidates else "unknown_line", nearest, name=name.strip("“”"))
+        if candidates:
+            return refuse("baseline", "line_out_of_scope", nearest, name=name)
+        return refuse("baseline", "unknown_line", nearest, name=name.strip("“”")).model_copy(update={"line": name})
     if len(allowed) > 1:
         return refuse("baseline", "repeated_code", map(describe, allowed), name=name, count=len(allowed))
     line = allowed[0]

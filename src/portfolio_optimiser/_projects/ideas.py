@@ -1,6 +1,6 @@
 """What a run takes over from its project: people's ideas, and the findings that models made in earlier runs."""
 
-from portfolio_optimiser._account import Succession, rebased
+from portfolio_optimiser._account import Succession, name_when_gone, rebased
 from portfolio_optimiser._domain.draft import EstimatedChange, Idea
 from portfolio_optimiser._domain.errors import InputError
 from portfolio_optimiser._domain.finding import Finding
@@ -35,7 +35,6 @@ def delete_idea(store: Store, record: ProjectRecord, title: str) -> None:
 
 
 def moved(store: Store, idea: Idea, written_for: int, revision: int) -> Idea:
-    """A line that is gone is named by its label, so that the gate's refusal says which it was."""
     if written_for == revision:
         return idea
     way, doubts = succession(store, written_for, revision), list[str]()
@@ -46,7 +45,7 @@ def moved(store: Store, idea: Idea, written_for: int, revision: int) -> Idea:
         line, _, doubtful = way.became(lines[0], way.old.keys[lines[0].id])
         if line and doubtful:
             doubts.append(f"Check that “{line.label}” is the line that was “{lines[0].label}”.")
-        return line.id if line else f"“{lines[0].label}”"
+        return line.id if line else name_when_gone(lines[0])
 
     def change_now(change: EstimatedChange) -> EstimatedChange:
         source = name_now(change.source) if change.basis == "schedule" else change.source
@@ -88,7 +87,7 @@ def _carried(finding: Finding, way: Succession) -> Finding:
             return change
         old = own[change.line][0]
         if (line := line_now(old.id)) is None:
-            return change.model_copy(update={"line": f"“{old.label}”"})
+            return change.model_copy(update={"line": name_when_gone(old)})
         change = rebased(change, old, line)
         if isinstance(change, Removal) or change.figure.basis != "schedule" or change.action == "correct_amount":
             return change
