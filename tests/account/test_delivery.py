@@ -3,28 +3,18 @@ from decimal import Decimal
 
 import pytest
 
-from portfolio_optimiser._account import FindingIndex, Limits, ProjectHistory, Saving, Succession, choose, draw_up
-from portfolio_optimiser._account.stacking import APPROVED
-from portfolio_optimiser._domain.proposal import Addition, Correction, Removal
+from portfolio_optimiser._account import (
+    Succession,
+    rebased,
+)
+from portfolio_optimiser._domain.policy import Policy
+from portfolio_optimiser._domain.proposal import Correction, Removal
 from portfolio_optimiser._domain.schedule import RivalBid
-from portfolio_optimiser._domain.text import Text
-from portfolio_optimiser._learning import Precedents
+from portfolio_optimiser._gate import check_proposal
 from tests.account.drawing import counted, drawn, ruling, with_amount
-from tests.proposals import NOW, figure, finding, quantity, rate, substitute
+from tests.account.samples import CHEAPER, CONCRETE, SHORTER, STONE, TENDER, cost, kerb, per
+from tests.proposals import case, figure, finding, proposal, quantity, rate, substitute
 from tests.samples import schedule
-from tests.store.records import result
-
-STONE = "53.22  Crushed stone  100 m3  400"
-
-
-def kerb(measured="2100 m  900", item="75.11  Granite kerb"):
-    return schedule(STONE, f"{item}  {measured}")
-
-
-TENDER = kerb()
-SHORTER = finding(TENDER, quantity("L2", 1500, band=(1500, 1500)), title="Shorter")
-CHEAPER = finding(TENDER, rate("L2", 800, band=(800, 800)), origin="analyser", kind="rate")
-CONCRETE = finding(TENDER, substitute("L2", 500, description="Concrete kerb", code="75.12", band=(500, 500)))
 
 
 def after(revised, *ruled, findings=(), old=TENDER):
@@ -140,12 +130,6 @@ def test_a_correction_is_delivered_when_the_slip_is_gone(revised, expected):
     assert after(revised, ruling(correction), old=slip) == expected
 
 
-def test_money_that_comes_back_on_another_line_is_said():
-    revised = schedule("53.22  Crushed stone  100 m3  5800", "75.11  Granite kerb  1500 m  900")
-    warning = drawn([], ruling(SHORTER), revised=(TENDER, revised)).account.warning
-    assert warning.en == "Delivered, but 540,000 was added to 53.22 Crushed stone."
-
-
 def test_a_doubtful_match_is_shown_as_such():
     (shown,) = drawn([], ruling(CHEAPER), revised=(TENDER, kerb(item="75.11  Edging of timber"))).findings
     assert "Check that “75.11 Edging of timber”" in shown.notes[-1].en
@@ -161,17 +145,6 @@ def test_a_line_that_is_split_asks_for_a_new_verdict_and_is_no_rise():
     account = drawn([], ruling(SHORTER), ruling(fewer), revised=(TENDER, split)).account
     assert (account.delivered, account.warning) == (20_000, None)
     assert [(gone.amount, "seems to be split" in gone.reason.en) for gone in account.departures] == [(540_000, True)]
-
-
-@pytest.mark.parametrize(
-    ("price", "warning"), [(50_000, None), (200_000, "Delivered, but 150,000 was added to 9 Mobile crusher.")]
-)
-def test_a_cost_that_a_saving_allowed_for_is_no_rise(price, warning):
-    crusher = Addition(action="add_cost", description=Text(en="Mobile crusher"), figure=figure(50_000))
-    reuse = finding(TENDER, quantity("L2", 1500, band=(1500, 1500)), crusher, title="Reuse")
-    revised = schedule(STONE, "75.11  Granite kerb  1500 m  900", f"9  Mobile crusher  1 LS  {price}")
-    said = drawn([], ruling(reuse), revised=(TENDER, revised)).account.warning
-    assert (said and said.en) == warning
 
 
 def test_an_idea_whose_rate_has_risen_waits_for_a_verdict_and_does_not_grow():
@@ -191,14 +164,6 @@ def test_a_rate_agreed_with_one_bidder_is_not_delivered_by_another_s_bid():
     assert (revised.delivered, revised.departures) == (210_000, ())
 
 
-def test_approving_the_rest_of_a_delivered_saving_keeps_the_whole():
-    half, whole = kerb("1800 m  900"), kerb("1500 m  900")
-    rest = finding(half, quantity("L2", 1500, band=(1500, 1500)), title="The rest")
-    ways = {1: Succession(TENDER, whole), 2: Succession(half, whole)}
-    history = ProjectHistory(NOW, [ruling(SHORTER), replace(ruling(rest, day=1), revision=2)], ways.get)
-    assert draw_up(result("run"), FindingIndex([]), history, Precedents()).result.account.delivered == 540_000
-
-
 @pytest.mark.parametrize("words", ["Granite kerb", "Granite kerb" + ", bedded in concrete and pointed" * 4])
 def test_a_delivered_removal_is_not_listed_as_refused_because_its_line_is_gone(words):
     tender, revised = kerb(item=f"75.11  {words}"), schedule(STONE)
@@ -212,11 +177,132 @@ def test_a_delivered_removal_is_not_listed_as_refused_because_its_line_is_gone(w
     ]
 
 
-def test_a_delivered_saving_is_taken_whatever_the_budget_and_its_investment_is_converted():
-    plant = Addition(action="add_cost", description=Text(en="Plant"), figure=figure(600_000))
-    yearly = Addition(action="add_saving", description=Text(en="Upkeep"), figure=figure(90_000), timing="annual")
-    found = finding(TENDER, quantity("L2", 1500, band=(1500, 1500)), plant, yearly, title="Machine")
-    planned = Saving(found, APPROVED, rate=Decimal(10))
-    done = replace(planned, finding=found.model_copy(update={"delivered": found.saving.mean}))
-    assert planned.investment == 600_000
-    assert [len(choose([each], Limits(budget=Decimal(0))).counted) for each in (planned, done)] == [0, 1]
+HALF_CONCRETE = finding(
+    TENDER, substitute("L2", 500, share=0.5, description="Concrete kerb", code="75.12", band=(500, 500))
+)
+BOTH = finding(TENDER, quantity("L2", 1500, band=(1500, 1500)), rate("L2", 800, band=(800, 800)))
+HALF_GRANITE = "75.11  Granite kerb  1050 m  900"
+
+
+@pytest.mark.parametrize("units", [1, 100])
+@pytest.mark.parametrize(
+    ("saving", "revised", "expected"),
+    [
+        (SHORTER, kerb("1512 m  900"), ("delivered", 540_000, 540_000)),
+        (SHORTER, kerb("1800 m  1000"), ("delivered", 600_000, 300_000)),
+        (CHEAPER, kerb("300 m  850"), ("delivered", 30_000, 15_000)),
+        (BOTH, kerb("1500 m  900"), ("delivered", 690_000, 345_000)),
+        (HALF_CONCRETE, schedule(HALF_GRANITE, "9  Concrete kerb  1050 m  500"), ("delivered", 420_000, 420_000)),
+        (HALF_CONCRETE, kerb("2100 m  700"), ("delivered", 420_000, 420_000)),
+        (CONCRETE, schedule(HALF_GRANITE, "9  Concrete kerb  1050 m  700"), ("delivered", 840_000, 210_000)),
+        (CONCRETE, schedule(HALF_GRANITE, "9  Concrete kerb  525 each  1400"), ("delivered", 840_000, 210_000)),
+        (CONCRETE, schedule(HALF_GRANITE, "75.12  Edging  1050 m  500"), ("delivered", 840_000, 420_000)),
+        (CONCRETE, schedule(HALF_GRANITE, "9  Concrete kerb  1050 m  950"), ("to_review", 0, 0)),
+        (CONCRETE, schedule(HALF_GRANITE, "9  Timber fence  1050 m  500"), ("approved", 420_000, 0)),
+        (CONCRETE, schedule(HALF_GRANITE, "9  Concrete pipe  1050 m  500"), ("approved", 420_000, 0)),
+        (CONCRETE, kerb("2100 m  400"), ("delivered", 840_000, 840_000)),
+    ],
+)
+def test_partial_delivery_is_the_same_whatever_quantity_the_rates_are_for(saving, revised, expected, units):
+    old = per(units, TENDER)
+    changes = [
+        change if change.action == "quantity" else change.model_copy(update={"figure": times(units, change.figure)})
+        for change in saving.changes
+    ]
+    assert after(per(units, revised), ruling(finding(old, *changes)), old=old) == expected
+
+
+def times(count, exact):
+    return figure(exact.value * count, band=(exact.value * count,) * 2)
+
+
+def test_only_what_a_substitutes_line_has_gained_is_delivered():
+    old = schedule(STONE, "75.11  Granite kerb  2100 m  900", "75.12  Concrete kerb  1000 m  500")
+    revised = schedule(STONE, HALF_GRANITE, "75.12  Concrete kerb  1210 m  500")
+    assert after(revised, ruling(CONCRETE), old=old) == ("delivered", 840_000, 84_000)
+
+
+def test_a_note_says_how_much_is_delivered():
+    whole, half = (drawn([], ruling(SHORTER), revised=(TENDER, kerb(f"{n} m  900"))).findings[0] for n in (1500, 1800))
+    assert whole.notes[-1].en.startswith("Delivered: ")
+    assert half.notes[-1].en.startswith("Delivered in part: the revised schedule has 50% ")
+
+
+def test_an_approved_idea_that_no_longer_pays_for_itself_becomes_a_question():
+    plant = finding(TENDER, rate("L2", 800, band=(800, 800)), cost(100_000))
+    (shown,) = drawn([], ruling(plant), revised=(TENDER, kerb("1000 m  900"))).findings
+    assert (shown.standing, shown.status, shown.at_stake, shown.if_approved) == ("to_review", "question", 110_000, None)
+
+
+def test_an_idea_that_waits_for_a_new_verdict_shows_what_that_would_count():
+    (shown,) = drawn([], ruling(SHORTER), revised=(TENDER, kerb("2200 m  900"))).findings
+    assert (shown.standing, shown.counted, shown.if_approved.mean) == ("to_review", False, 630_000)
+
+
+def test_what_code_finds_on_a_line_that_has_moved_another_way_counts_without_the_approval():
+    revised = kerb("2100 m  950")
+    again = finding(revised, rate("L2", 790, band=(790, 790)), origin="analyser", kind="rate")
+    account = drawn([again], ruling(CHEAPER), revised=(TENDER, revised))
+    assert (counted(account), account.account.approved) == ([336_000], 0)
+
+
+def test_a_revised_design_saving_still_pays_for_its_redesign():
+    policy = Policy(redesign_share=Decimal("0.1"))
+    swap, query = (
+        check_proposal(proposal(*found.changes, kind=found.kind), case(TENDER, policy=policy))
+        for found in (CONCRETE, CHEAPER)
+    )
+    revised = {"revised": (TENDER, kerb("1000 m  900")), "policy": policy}
+    assert [counted(drawn([], ruling(each), **revised)) for each in (swap, query)] == [[360_000], [100_000]]
+    agreed = (ruling(each, agreed_rate=Decimal(700)) for each in (swap, query))
+    assert [counted(drawn([], each, **revised)) for each in agreed] == [[180_000], [200_000]]
+
+
+def test_the_owners_share_follows_an_agreed_rate():
+    policy = Policy(owner_share=Decimal("0.5"))
+    swap = check_proposal(proposal(*CONCRETE.changes), case(TENDER, stage="awarded", policy=policy))
+    shares = [
+        drawn([each], ruling(each, agreed_rate=Decimal(700)), policy=policy).findings[0].valuation.owner_share
+        for each in (swap, CHEAPER)
+    ]
+    assert shares == [210_000, None]
+
+
+@pytest.mark.parametrize(
+    ("given", "expected"),
+    [
+        ({"basis": "measure"}, 750),
+        ({"basis": "estimate", "share": Decimal("0.25")}, 750),
+        ({"basis": "estimate"}, 1500),
+    ],
+)
+def test_a_figure_that_is_a_share_of_its_line_follows_the_line_with_its_range(given, expected):
+    old, new = (kerb(f"{metres} m  900").lines[1] for metres in (2000, 1000))
+    moved = rebased(quantity("L2", 1500, band=(1200, 1800), **given), old, new).figure
+    assert (moved.value, moved.spread.values[0], moved.spread.values[-1]) == (expected, 0.8 * expected, 1.2 * expected)
+
+
+def test_a_rate_from_another_line_is_not_taken_for_a_correction():
+    change = rate("L2", 800, "schedule", source="L1")
+    assert rebased(change, TENDER.lines[1], kerb("1000 m  950").lines[1]) == change
+
+
+def test_no_line_is_gone_from_a_revision_that_is_only_partly_known():
+    line = TENDER.lines[1]
+    key = TENDER.keys[line.id]
+    assert Succession(TENDER, schedule(STONE), complete=False).became(line, key) == (line, key, False)
+    assert Succession(TENDER, schedule(STONE)).became(line, key) == (None, "", False)
+
+
+def test_a_rival_is_known_from_either_bids_list_and_the_estimate_is_none():
+    def former(rival):
+        return Succession(replace(TENDER, bidder="Nordvei"), replace(TENDER, bidder="Berg", rivals=(rival,)))
+
+    assert former(RivalBid("Nordvei", {})).former_bidder == "Nordvei"
+    assert former(RivalBid("Nordvei", {}, is_estimate=True)).former_bidder == ""
+
+
+def test_a_correction_that_is_half_made_is_half_delivered():
+    slip = with_amount(schedule(STONE), 400_000)
+    correction = finding(slip, Correction(line="L1", figure=figure(40_000, "schedule")), origin="analyser")
+    assert after(with_amount(slip, 220_000), ruling(correction), old=slip) == ("delivered", 360_000, 180_000)

@@ -1,30 +1,14 @@
 from decimal import Decimal as D
-from itertools import combinations
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from portfolio_optimiser._account import Limits, Saving, choose
-from portfolio_optimiser._account.stacking import VALIDATED
+from portfolio_optimiser._domain.policy import Policy
 from portfolio_optimiser._domain.proposal import Correction, Removal
-from portfolio_optimiser._domain.text import Text
+from portfolio_optimiser._gate import check_proposal
 from tests.account.drawing import counted, drawn, ruling, with_amount
-from tests.proposals import added, figure, finding, quantity, rate, substitute
+from tests.account.samples import OPEN, ROAD, cost, exact, measure
+from tests.proposals import added, case, figure, finding, proposal, quantity, rate, substitute
 from tests.samples import schedule
-
-ROAD = schedule("A  1000 m  300", "B  1000 m  300", "C  100000 kWh  1/year", "D  1000 kWh  10/year")
-OPEN = {"conditions": (Text(en="Ask"),)}
-
-
-def exact(change, line, value, *more, on=ROAD, basis="reference", source="", **fields):
-    """One change with no range, from code, so that it is validated unless it is given a condition."""
-    fields = {"origin": "analyser", "kind": change.__name__} | fields
-    return finding(on, change(line, value, basis, band=(value, value), source=source), *more, **fields)
-
-
-def measure(name, to, *more, line="C"):
-    return exact(quantity, line, to, *more, basis="measure", source=name, kind=f"measure:{name}")
 
 
 def test_a_smaller_quantity_and_a_lower_rate_on_one_line_both_count():
@@ -134,42 +118,63 @@ def test_the_same_outside_saving_counts_once():
     assert counted(drawn([finding(ROAD, saving) for saving in savings])) == [200]
 
 
-def test_an_investment_budget_and_caution_change_the_choice():
-    bold = finding(ROAD, quantity("C", 70_000, band=(42_000, 98_000)), added("add_cost", 1000))
-    safe = finding(ROAD, quantity("D", 200, band=(190, 210)), added("add_cost", 1000))
-
-    def taken(**limits):
-        return {
-            each.id for each in choose([Saving(bold, VALIDATED), Saving(safe, VALIDATED)], Limits(**limits)).counted
-        }
-
-    assert (taken(), taken(budget=D(1500)), taken(budget=D(1500), cautious=True)) == (
-        {bold.id, safe.id},
-        {bold.id},
-        {safe.id},
-    )
+def test_a_saving_that_stacks_on_several_names_the_first():
+    first = exact(rate, "A", 285, title="Ask")
+    found = [first, exact(quantity, "A", 800, **OPEN), measure("last", 900, line="A")]
+    notes = sorted(each.notes[-1].en for each in drawn(found, ruling(first)).findings if each.alone)
+    assert [note.partition(". ")[0].removeprefix("It is valued on what is left after ") for note in notes] == [
+        "“Ask” and others",
+        "“Ask”",
+    ]
 
 
-def test_more_savings_on_a_line_than_can_be_weighed_still_stack_and_the_gap_says_so():
-    chosen = choose([Saving(measure(f"m{n}", 90_000), VALIDATED) for n in range(14)], Limits())
-    assert float(sum(each.value for each in chosen.counted)) == pytest.approx(1_359_033 * (1 - 0.9**14), abs=2)
-    assert chosen.gap > 0
+def test_stacking_scales_the_range_and_the_owners_share_but_not_the_investment():
+    awarded = case(ROAD, stage="awarded", policy=Policy(owner_share=D("0.5")))
+    alone = check_proposal(proposal(quantity("A", 800, band=(700, 900)), cost(10_000)), awarded)
+    half_price = exact(rate, "A", 150)
+    (stacked,) = (each for each in drawn([alone, half_price], ruling(half_price)).findings if each.id == alone.id)
+    halved = [(value + 10_000) / 2 - 10_000 for value in alone.valuation.spread.values]
+    assert stacked.valuation.spread.values == pytest.approx(halved, abs=0.01)
+    assert (stacked.saving.mean, stacked.valuation.owner_share) == pytest.approx((20_000, 10_000), abs=50)
 
 
-@given(st.lists(st.tuples(st.integers(5, 30), st.integers(1, 25)), min_size=2, max_size=5), st.integers(0, 60))
-def test_the_choice_under_a_budget_is_the_best_of_all_sets(options, budget):
-    """Each measure takes a percentage off one meter, and costs some tens of thousands."""
-    cost = [added("add_cost", price * 10_000, band=(price * 10_000,) * 2) for _, price in options]
-    found = [measure(f"m{n}", 1000 * (100 - cut), cost[n]) for n, (cut, _) in enumerate(options)]
-    sound = [option for option, each in zip(options, found, strict=True) if each.passed]
+def test_a_lower_annual_rate_saves_on_the_units_that_a_measure_leaves():
+    hours = measure("hours", 80_000)
+    tariff = drawn([hours, exact(rate, "C", 0.9)], ruling(hours)).findings[1]
+    assert tariff.valuation.annual_saving == 8000
 
-    def worth(group):
-        left = 1
-        for cut, _ in group:
-            left *= 1 - cut / 100
-        return 1_359_032.63 * (1 - left) - 10_000 * sum(price for _, price in group)
 
-    groups = (group for size in range(len(sound) + 1) for group in combinations(sound, size))
-    best = max(worth(group) for group in groups if sum(price for _, price in group) <= budget)
-    chosen = choose([Saving(each, VALIDATED) for each in found if each.passed], Limits(D(budget * 10_000)))
-    assert (float(sum(each.value for each in chosen.counted)), chosen.gap) == (pytest.approx(best, abs=1), 0)
+def test_one_idea_with_a_new_quantity_and_rate_leaves_a_substitute_only_the_rest():
+    both = exact(quantity, "A", 800, rate("A", 250, band=(250, 250)))
+    # 800 m at 250 cost 200,000, and at 200 they cost 160,000.
+    assert counted(drawn([both, exact(substitute, "A", 200)], ruling(both))) == [100_000, 40_000]
+
+
+def test_two_ratios_on_one_rate_are_alternatives_and_a_ratio_stacks_with_a_lower_rate():
+    def by_ratio(to):
+        found = exact(rate, "A", to, kind=f"to {to}")
+        return found.model_copy(update={"changes": (rate("L1", to, "ratio"),)})
+
+    thinner, thinnest = by_ratio(270), by_ratio(240)
+    assert counted(drawn([thinner, thinnest], ruling(thinner), ruling(thinnest))) == [60_000]
+    assert counted(drawn([thinnest, exact(rate, "A", 270)], ruling(thinnest))) == [60_000, 24_000]
+
+
+def test_a_correction_below_quantity_times_rate_shares_the_rest_of_the_line():
+    slip = with_amount(ROAD, 400_000)
+    deep = finding(slip, Correction(line="A", figure=figure(240_000, band=(240_000, 240_000))), origin="analyser")
+    half = exact(quantity, "A", 500, on=slip)
+    assert counted(drawn([deep, half], ruling(deep))) == [160_000, 120_000]
+
+
+def test_a_correction_of_an_annual_amount_takes_nothing_from_a_measure():
+    slip = with_amount(schedule("C  100000 kWh  1/year"), 150_000)
+    correction = finding(slip, Correction(line="C", figure=figure(100_000, "schedule")), origin="analyser")
+    hours = exact(quantity, "C", 80_000, on=slip, basis="measure", source="hours")
+    assert [each.alone for each in drawn([correction, hours]).findings if each.counted] == [None, None]
+
+
+def test_a_stated_amount_goes_before_one_that_can_be_valued_on_the_rest():
+    first, second = measure("first", 500, line="A"), measure("second", 800, line="A")
+    verdicts = ruling(first), ruling(second, "approved_with_adjustment", adjusted=60_000)
+    assert counted(drawn([first, second], *verdicts)) == [120_000, 60_000]
