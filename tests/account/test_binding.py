@@ -107,3 +107,8 @@ def test_approving_the_rest_of_a_delivered_saving_keeps_the_whole(third, more, a
     rest = ruling(finding(half, quantity("L2", 1500, band=(1500, 1500)), title="The rest"), revision=2, **more)
     account = drawn([], ruling(SHORTER), rest, ways={1: (TENDER, kerb(third)), 2: (half, kerb(third))}).account
     assert account.approved == approved
+
+
+def test_two_approvals_under_one_id_on_different_lines_are_both_kept():
+    on_b = exact(rate, "B", 250).model_copy(update={"id": (on_a := exact(rate, "A", 200)).id})
+    assert counted(drawn([], ruling(on_a), ruling(on_b))) == [100_000, 50_000]

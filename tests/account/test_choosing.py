@@ -98,6 +98,19 @@ def test_what_earlier_savings_lose_to_each_other_is_not_charged_to_a_later_one(p
     assert found["last"] == (2000 if is_taken else ("overlap", "quantity", "rate"))
 
 
+@pytest.mark.parametrize(("price", "is_taken"), [(25_000, True), (35_000, False)])
+def test_a_loss_to_stacking_is_weighed_at_the_expected_amount(price, is_taken):
+    less = saving("less", exact(quantity, "A", 500), APPROVED)
+    wide = saving("wide", finding(ROAD, rate("A", 240, band=(210, 270)), cost(price)))
+    assert (outcome(less, wide)["wide"] != ("overlap", "less")) == is_taken
+
+
+def test_caution_takes_no_saving_that_may_not_pay_after_the_others():
+    less = saving("less", exact(quantity, "A", 100), APPROVED)
+    wide = saving("wide", finding(ROAD, rate("A", 240, band=(230, 250)), cost(20_000)))
+    assert outcome(less, wide, cautious=True)["wide"] == ("overlap", "less")
+
+
 @pytest.mark.parametrize("left", [500, 50])
 def test_caution_weighs_a_loss_to_stacking_at_the_cautious_amount(left):
     less = saving("less", exact(quantity, "A", left), APPROVED)

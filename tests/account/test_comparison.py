@@ -125,3 +125,7 @@ def test_a_cost_that_a_saving_allowed_for_is_no_rise(price, warning):
     revised = schedule(STONE, "75.11  Granite kerb  1500 m  900", f"9  Mobile crusher  1 LS  {price}")
     said = drawn([], ruling(reuse), revised=(TENDER, revised)).account.warning
     assert (said and said.en) == warning
+
+
+def test_a_dearer_rate_on_a_savings_own_line_is_no_rise_elsewhere():
+    assert drawn([], ruling(SHORTER), revised=(TENDER, kerb("2000 m  1000"))).account.warning is None

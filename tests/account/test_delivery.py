@@ -306,3 +306,46 @@ def test_a_correction_that_is_half_made_is_half_delivered():
     slip = with_amount(schedule(STONE), 400_000)
     correction = finding(slip, Correction(line="L1", figure=figure(40_000, "schedule")), origin="analyser")
     assert after(with_amount(slip, 220_000), ruling(correction), old=slip) == ("delivered", 360_000, 180_000)
+
+
+@pytest.mark.parametrize("units", [1, 100])
+@pytest.mark.parametrize(
+    ("change", "revised", "expected"),
+    [
+        (lambda _: quantity("L2", 1500), "1500 m  1000", (2100, 1000, 2_100_000)),
+        (lambda units: rate("L2", 800 * units), "300 m  800", (300, 900, 270_000)),
+    ],
+)
+def test_a_delivered_line_is_shown_as_it_would_be_without_the_saving(change, revised, expected, units):
+    old, new = per(units, TENDER), per(units, kerb(revised, "75.11  Granite kerbs"))
+    (line,) = drawn([], ruling(finding(old, change(units))), revised=(old, new)).findings[0].lines
+    assert (line.description, (line.quantity, line.unit_cost / units, line.amount)) == ("Granite kerbs", expected)
+
+
+def test_a_saving_on_two_lines_is_valued_on_both_as_they_now_stand():
+    both = finding(TENDER, rate("L1", 300, band=(300, 300)), rate("L2", 800, band=(800, 800)))
+    assert after(kerb("300 m  900"), ruling(both)) == ("approved", 40_000, 0)
+    assert after(schedule(STONE), ruling(both)) == ("approved", 10_000, 0)
+
+
+@pytest.mark.parametrize(
+    ("saving", "expected"),
+    [
+        (CHEAPER, ("delivered", 210_000, 210_000)),
+        (finding(TENDER, Removal(line="L2")), ("delivered", 1_701_000, 1_701_000)),
+    ],
+)
+def test_a_line_that_is_priced_at_nothing_has_delivered(saving, expected):
+    assert after(kerb("2100 m  0"), ruling(saving)) == expected
+
+
+def test_a_line_that_is_gone_is_not_taken_over_by_one_that_was_there_at_the_same_amount():
+    north = "75.12  Granite kerb on the north side  1000 m  900"
+    old = schedule(STONE, "75.11  Granite kerb  2100 m  900", north)
+    assert after(schedule(STONE, north), ruling(SHORTER), old=old) == ("lapsed", 0, 0)
+
+
+def test_a_note_on_an_agreed_rate_speaks_of_a_revision_only_where_the_amount_has_changed():
+    agreed = ruling(CHEAPER, agreed_rate=Decimal(850), agreed_saving=Decimal(105_000))
+    same, less = (drawn([], agreed, revised=(TENDER, kerb(f"{n} m  880"))).findings[0] for n in (2100, 1000))
+    assert (same.approved_before, less.approved_before) == (None, 105_000)

@@ -178,3 +178,18 @@ def test_a_stated_amount_goes_before_one_that_can_be_valued_on_the_rest():
     first, second = measure("first", 500, line="A"), measure("second", 800, line="A")
     verdicts = ruling(first), ruling(second, "approved_with_adjustment", adjusted=60_000)
     assert counted(drawn([first, second], *verdicts)) == [120_000, 60_000]
+
+
+def test_stated_amounts_may_take_the_whole_line_between_them():
+    halves = measure("first", 700, line="A"), measure("second", 800, line="A")
+    verdicts = (ruling(each, realised=amount) for each, amount in zip(halves, (210_000, 90_000), strict=True))
+    assert counted(drawn(halves, *verdicts)) == [210_000, 90_000]
+
+
+def test_a_correction_takes_the_excess_and_leaves_the_line_to_others():
+    slip = with_amount(ROAD, 400_000)
+    correction = finding(slip, Correction(line="A", figure=figure(300_000, "schedule")), origin="analyser")
+    deep = finding(slip, Correction(line="A", figure=figure(240_000, band=(240_000, 240_000))), origin="analyser")
+    half = exact(quantity, "A", 500, on=slip)
+    assert counted(drawn([correction, half], ruling(half))) == [150_000, 100_000]
+    assert counted(drawn([deep, half], ruling(half))) == [150_000, 130_000]

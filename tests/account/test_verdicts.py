@@ -146,3 +146,29 @@ def test_two_ideas_that_add_different_savings_of_one_amount_are_two_findings():
     assert (counted(drawn([permit, storage])), permit.former_ids) == ([50000, 50000], storage.former_ids)
     as_released = ruling(permit.model_copy(update={"id": permit.former_ids[0]}), "rejected")
     assert [each.id for each in drawn([storage, permit], as_released).findings if each.counted] == [storage.id]
+
+
+def test_an_approved_finding_is_shown_with_the_newest_evidence_at_the_approved_amount():
+    newer = cheaper(title="With this year's prices")
+    assert after(newer, ruling(cheaper())).title == "With this year's prices"
+
+
+def test_a_realised_amount_has_no_range_and_may_pass_the_cost_of_its_lines():
+    found = finding(ROAD, rate("L1", 300, band=(200, 400)))
+    assert set(dict(after(found, ruling(found, realised=450_000)).saving).values()) == {450_000}
+
+
+def test_a_realised_saving_keeps_its_line_from_an_approved_alternative():
+    small, large = cheaper(to=390, origin="person", title="Small"), cheaper(origin="person", title="Large")
+    assert counted(drawn([small, large], ruling(large), ruling(small, realised=10_000))) == [10_000]
+
+
+def test_a_ruled_finding_remembers_how_the_gate_left_it():
+    found = cheaper(conditions=(Text(en="Ask"),))
+    before = after(found, ruling(found, "approved_with_adjustment", adjusted=60000)).before_verdicts
+    assert (before.status, before.saving.mean) == ("conditional", 100_000)
+    assert after(found).before_verdicts is None
+
+
+def test_a_rejection_on_unchanged_lines_says_nothing_of_a_revision():
+    assert after(cheaper(), ruling(cheaper(), "rejected")).notes == ()
