@@ -102,3 +102,9 @@ def test_the_python_api_does_the_main_job():
     assert portfolio_optimiser.run("bid.csv").totals.validated.findings == 0
     with pytest.raises(portfolio_optimiser.InputError, match="no such file"):
         portfolio_optimiser.run("missing.csv")
+
+
+def test_a_project_file_with_a_blank_name_goes_by_its_schedule(cli):
+    Path("bid.csv").write_text("Description,Unit,Quantity,Rate\nKerb,m,100,900\n")
+    Path("project.toml").write_text('name = ""\nschedule = "bid.csv"\n')
+    assert cli("run", "project.toml", "--json").json["baseline"]["name"] == "bid"

@@ -83,8 +83,8 @@ def project_from(settings: dict[str, Any], origin: Path) -> Project:
     if isinstance(settings.get("policy"), str):
         settings["policy"] = read_record(_beside(origin, settings["policy"]), Policy)
     if isinstance(schedule := _beside(origin, settings.get("schedule")), Path):
-        name = settings.get("id") or schedule.stem
-        settings = {"id": str(schedule), "name": name} | settings | {"schedule": schedule}
+        name = settings.get("name") or settings.get("id") or schedule.stem
+        settings = {"id": str(schedule)} | settings | {"name": name, "schedule": schedule}
     elif schedule is None:
         raise InputError(origin, "no schedule is named.", 'Add a line such as schedule = "tender.xlsx".')
     try:
