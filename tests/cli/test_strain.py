@@ -121,3 +121,17 @@ def test_a_locked_database_is_announced_and_ctrl_c_ends_the_wait(store, home, bi
             process.send_signal(signal.SIGINT)
             said = process.communicate()[1]
     assert (process.returncode, "Traceback" in said) == (130, False), said
+
+
+@pytest.mark.parametrize("left", [b"", b"minutes of the meeting " * 999])
+def test_a_damaged_queue_is_made_again(cli, home, tmp_path, left):
+    home.mkdir(exist_ok=True)
+    (home / "store.queue.sqlite").write_bytes(left)
+    done = cli("portfolio", write_portfolio(tmp_path, 1))
+    assert (done.code, (home / "store.queue.sqlite").read_bytes()[:6]) == (0, b"SQLite"), done.err
+
+
+def test_an_outbox_under_a_file_is_named_as_such(cli, bid):
+    Path("notes").write_text("mine")
+    failed = cli("run", bid, "--outbox-dir", "notes/outbox")
+    assert (failed.code, "cannot be written" in failed.err, "review-request" in failed.err) == (2, True, False)

@@ -23,8 +23,8 @@ def proof(schedule):
 
 def test_bills_in_nonsense_words_are_read_right_and_never_wrong_and_confirmed():
     counts = outcomes(range(60))
-    assert counts["wrong and confirmed"] == 0
-    assert sum(count for outcome, count in counts.items() if outcome.startswith("right")) >= 57
+    assert (counts["wrong and confirmed"], counts["wrong and flagged"]) == (0, 0)
+    assert (counts["right"] >= 56, counts["asked"] <= 2) == (True, True)
 
 
 def test_each_sum_is_kept_with_its_cell_and_its_parts(read):

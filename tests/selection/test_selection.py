@@ -58,10 +58,11 @@ def test_a_faulty_problem_file_is_named(cli, tmp_path, problem, words):
     assert words in done.err
 
 
-def test_amounts_near_ten_thousand_million_reach_the_optimum():
+@pytest.mark.parametrize(("least", "count", "problems"), [(10**9, 9, 40), (10**10 - 1000, 6, 15)])
+def test_amounts_near_ten_thousand_million_reach_the_optimum(least, count, problems):
     rng = random.Random(7)
-    for _ in range(40):
-        options = [(rng.randint(10**9, 10**10), rng.randint(10**9, 10**10)) for _ in range(9)]
+    for _ in range(problems):
+        options = [(rng.randint(least, 10**10), rng.randint(least, 10**10)) for _ in range(count)]
         budget = sum(cost for _, cost in options) // 2
         sets = (group for size in range(10) for group in combinations(options, size))
         best = max(sum(value for value, _ in group) for group in sets if sum(cost for _, cost in group) <= budget)

@@ -110,3 +110,22 @@ def test_an_upgrade_first_keeps_the_old_store_as_a_backup_that_can_be_restored(c
     monkeypatch.setenv("PORTFOLIO_HOME", str(home.with_name("new")))
     assert cli("restore", copy).code == 0
     assert cli("runs", "--json").json == runs
+
+
+def with_a_hole(database):
+    """Its first pages are whole, so it still opens."""
+    return database[:20_480] + b"\xff" * 20_480 + database[40_960:]
+
+
+def test_a_damaged_database_is_neither_backed_up_nor_restored(cli, home, store):
+    work(cli)
+    cli("backup", "all.zip")
+    with zipfile.ZipFile("all.zip") as old, zipfile.ZipFile("holed.zip", "w") as new:
+        new.writestr("backup.json", old.read("backup.json"))
+        new.writestr("store.sqlite", holed := with_a_hole(old.read("store.sqlite")))
+    refused = cli("restore", "holed.zip", "--replace")
+    assert (refused.code, "it is damaged" in refused.err, approved(cli)) == (2, True, [45_000])
+    store.database.close()
+    (home / "store.sqlite").write_bytes(holed)
+    refused = cli("backup", "worse.zip")
+    assert (refused.code, "restore FILE" in refused.err, Path("worse.zip").exists()) == (2, True, False)

@@ -104,7 +104,8 @@ class Reviewing:
     def publish(self) -> None:
         path = self.run.options.outbox_dir / self.run.id / QUESTION_FILE
         if self.unanswered is None:
-            path.unlink(missing_ok=True)
+            if path.exists():
+                path.unlink(missing_ok=True)
             return
         form = {"request_id": self.unanswered.request_id, "decision": "approve, revise or reject", "text": ""}
         question = self.unanswered.model_dump(mode="json") | {"answer": form | {"reviewer": ""}}

@@ -1,11 +1,13 @@
 """The choice as a binary programme, solved by HiGHS."""
 
 import math
+import time
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 
 LARGEST_EXPONENT = 17
+HALF_A_CENT, FLOAT_NOISE = 0.005, 1e-13
 
 Amount = Decimal | float
 Row = tuple[dict[int, Decimal], Decimal]
@@ -107,14 +109,19 @@ def _search(values: list[Decimal], rows: list[Row], time_limit: float) -> tuple[
 
     for row, most in rows:
         constrain(row, most)
+    best, found, deadline = set[int](), Decimal(0), time.monotonic() + time_limit
     while True:
         solver.run()
-        info, optimal = solver.getInfo(), solver.getModelStatus() == highspy.HighsModelStatus.kOptimal
-        solution = solver.getSolution()
+        status, solution = solver.getModelStatus(), solver.getSolution()
+        if status == highspy.HighsModelStatus.kInfeasible:  # every set has been looked at
+            return best, float(found), True
         chosen = {i for i, taken in enumerate(solution.col_value) if taken > 0.5} if solution.value_valid else set()
-        if not _broken(rows, chosen):
-            return chosen, info.mip_dual_bound / worth, optimal
-        if not optimal:
-            return set(), info.mip_dual_bound / worth, False
-        # The solver's tolerance let this set pass a budget by a hair. Rule it out and look again.
+        if (value := sum((values[i] for i in chosen), Decimal(0))) > found and not _broken(rows, chosen):
+            best, found = chosen, value
+        bound, has_ended = solver.getInfo().mip_dual_bound / worth, status == highspy.HighsModelStatus.kOptimal
+        is_proved = has_ended and bound <= float(found) + max(HALF_A_CENT, bound * FLOAT_NOISE)
+        if is_proved or not has_ended or (seconds_left := deadline - time.monotonic()) <= 0:
+            return best, max(bound, float(found)), is_proved
+        # The solver's tolerance let this set pass a budget, or seem worth more, by a hair. Rule it out and look again.
         constrain({i: 1 if i in chosen else -1 for i in range(count)}, len(chosen) - 1)
+        solver.setOptionValue("time_limit", seconds_left)

@@ -17,7 +17,7 @@ from pydantic import ValidationError
 from portfolio_optimiser._domain.base import Record
 from portfolio_optimiser._domain.errors import InputError
 from portfolio_optimiser._domain.home import Home
-from portfolio_optimiser._store.database import Database
+from portfolio_optimiser._store.database import FILE_FIX, Database, is_damaged
 from portfolio_optimiser._store.tables import REVISION, metadata, processes, sessions
 
 DATABASE = "store.sqlite"
@@ -79,6 +79,8 @@ def unpacked(file: Path, inside: Path) -> Iterator[tuple[Label, Home]]:
                 label = Label.model_validate_json(archive.read(_LABEL))
                 archive.getinfo(DATABASE)
                 archive.extractall(scratch)
+            if is_damaged(Path(scratch) / DATABASE):
+                raise zipfile.BadZipFile
         except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError, ValidationError) as error:
             fix = "Give a file that portfolio-optimiser backup wrote."
             raise InputError(file, "this is no backup, or it is damaged.", fix) from error
@@ -108,8 +110,8 @@ def _snapshot(database: Database, folder: Path) -> None:
         with closing(sqlite3.connect(database.file)) as live, closing(sqlite3.connect(folder / DATABASE)) as copy:
             live.execute("SELECT count(*) FROM store_version")  # the copying would wait for a lock without end
             live.backup(copy)
-            if (found := copy.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
-                raise sqlite3.DatabaseError(f"{database.name} is damaged: {found.splitlines()[-1]}")
+        if is_damaged(folder / DATABASE):
+            raise InputError(database.file, "the database is damaged, so no backup was made of it.", FILE_FIX)
     else:
         with closing(Database(Home(folder))) as staged:
             copy_records(database, staged)

@@ -22,7 +22,7 @@ from portfolio_optimiser._store.archive import (
     unpacked,
     write_archive,
 )
-from portfolio_optimiser._store.database import Database, file_of
+from portfolio_optimiser._store.database import Database, file_of, is_damaged, parts_of
 from portfolio_optimiser._store.presence import is_alive, is_held
 from portfolio_optimiser._store.store import Store
 
@@ -74,7 +74,7 @@ def _make_room(home: Home, replace: bool) -> Path | None:
     """Keeps what the home holds, if it holds anything."""
     fix = "Add --replace to put the backup in its place. What is here now is then kept in the folder of backups."
     file = file_of(home)
-    if file and _is_damaged(file):
+    if file and is_damaged(file):
         if not replace:
             raise InputError(file, "there is a database here, and it is damaged.", fix)
         return _set_aside(home, file)
@@ -92,22 +92,11 @@ def _make_room(home: Home, replace: bool) -> Path | None:
     return keep_copy(database, home, "before-restore")
 
 
-def _is_damaged(file: Path) -> bool:
-    if not file.exists() or not file.stat().st_size:
-        return file.exists()
-    try:
-        with closing(sqlite3.connect(file)) as connection:
-            return bool(connection.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok")
-    except sqlite3.DatabaseError as error:
-        return error.sqlite_errorcode & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
-
-
 def _set_aside(home: Home, file: Path) -> Path:
     """With its log, which may hold the latest changes."""
     (folder := free_name(home, "damaged", "")).mkdir(parents=True)
-    for part in (file, Path(f"{file}-wal"), Path(f"{file}-shm")):
-        if part.exists():
-            shutil.move(part, folder / part.name)
+    for part in parts_of(file):
+        shutil.move(part, folder / part.name)
     if home.profiles.exists():
         shutil.copy2(home.profiles, folder)
     return folder

@@ -19,7 +19,7 @@ from portfolio_optimiser._store.tables import REVISION
 from portfolio_optimiser._store.waiting import SECONDS_IN_ONE_TRY, SECONDS_TO_WAIT, PatientConnection, is_interrupted
 
 _SETTING = "PORTFOLIO_DATABASE_URL"
-_FILE_FIX = "Check the disk, or put back a backup with portfolio-optimiser restore FILE --replace."
+FILE_FIX = "Check the disk, or put back a backup with portfolio-optimiser restore FILE --replace."
 
 
 class Database:
@@ -45,7 +45,7 @@ class Database:
                 yield connection
         except sa.exc.DatabaseError as error:
             cause = str(error.orig).strip().splitlines()[0]
-            fix = _FILE_FIX if self.file else f"Check {_SETTING}."
+            fix = FILE_FIX if self.file else f"Check {_SETTING}."
             raise InputError(self.name, say("no_database", cause=cause), Text(en=fix, page="")) from error
 
     @contextmanager
@@ -79,7 +79,10 @@ class Database:
         if not self.file:
             return self.url.render_as_string(hide_password=False)
         file = self.file.with_suffix(".queue.sqlite")
-        _log_ahead(file)
+        with FileLock(f"{file}.lock", is_singleton=True):
+            for part in parts_of(file) if is_damaged(file) else ():  # the store says what is queued, so nothing is lost
+                part.unlink()
+            _log_ahead(file)
         return sa.URL.create("sqlite", database=str(file)).render_as_string()
 
     def revision(self) -> str | None:
@@ -110,6 +113,21 @@ def file_of(home: Home) -> Path | None:
     """None where the database is PostgreSQL."""
     url = _address(home)
     return Path(url.database or "") if url.drivername == "sqlite" else None
+
+
+def is_damaged(file: Path) -> bool:
+    if not file.exists() or not file.stat().st_size:
+        return file.exists()
+    try:
+        with closing(sqlite3.connect(file)) as connection:
+            return bool(connection.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok")
+    except sqlite3.DatabaseError as error:
+        return error.sqlite_errorcode & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
+def parts_of(file: Path) -> list[Path]:
+    """A SQLite file and its log."""
+    return [part for part in (file, Path(f"{file}-wal"), Path(f"{file}-shm")) if part.exists()]
 
 
 def _address(home: Home) -> sa.URL:
@@ -149,7 +167,7 @@ def _log_ahead(file: Path) -> None:
         ):
             connection.cursor().execute("PRAGMA journal_mode = WAL")
     except sqlite3.Error as error:
-        raise InputError(file, f"the database cannot be used ({error}).", _FILE_FIX) from error
+        raise InputError(file, f"the database cannot be used ({error}).", FILE_FIX) from error
 
 
 def _prepare_sqlite(connection: Any, _record: object) -> None:
