@@ -9,6 +9,8 @@ import pytest
 
 from portfolio_optimiser._domain.home import Home
 from portfolio_optimiser._store import Store
+from portfolio_optimiser._store.records import LibraryEntry
+from tests.store.records import MORNING
 
 BID = "Code,Description,Unit,Quantity,Rate,Amount\n81.5,Oak,m2,1000,400,400000\n81.6,Bolts,each,100,50,50000\n"
 SIGNED = "--rationale", "Checked", "--reviewer", "reviewer-1"
@@ -129,3 +131,12 @@ def test_a_damaged_database_is_neither_backed_up_nor_restored(cli, home, store):
     (home / "store.sqlite").write_bytes(holed)
     refused = cli("backup", "worse.zip")
     assert (refused.code, "restore FILE" in refused.err, Path("worse.zip").exists()) == (2, True, False)
+
+
+def test_a_library_entry_whose_files_are_gone_is_named(cli, home, store):
+    for name in ("kept", "gone"):
+        store.put_in_library(LibraryEntry(id=name, kind="prices", name=f"Prices, {name}", added_at=MORNING))
+        (home / "uploads" / name / "prices").mkdir(parents=True)
+    (home / "uploads" / "kept" / "prices" / "bids.csv").write_text(BID)
+    for done in (cli("backup", "all.zip"), cli("restore", "all.zip", "--replace")):
+        assert (done.code, "“Prices, gone”" in done.err, "Prices, kept" in done.err) == (0, True, False)

@@ -8,6 +8,7 @@ from datetime import datetime
 from pathlib import Path
 
 import sqlalchemy as sa
+from pydantic import Field
 
 from portfolio_optimiser._domain.base import Record
 from portfolio_optimiser._domain.errors import InputError
@@ -32,6 +33,8 @@ class Contents(Record):
     runs: int
     verdicts: int
     files: int
+    lost: tuple[str, ...] = Field(default=(), exclude_if=lambda names: not names)
+    """The names of the library's standards and prices whose files are gone."""
 
 
 class Restored(Contents):
@@ -127,7 +130,9 @@ def _contents(database: Database, home: Home) -> Contents:
     with database.reading() as connection:
         counts = {name: connection.scalar(sa.select(sa.func.count()).select_from(it)) for name, it in counted.items()}
         projects = connection.scalar(sa.select(sa.func.count()).where(tables.projects.c.merged_into.is_(None)))
-    return Contents.model_validate(counts | {"projects": projects, "files": len(kept_files(home))})
+    library = Store(database, home).library()
+    lost = sorted(entry.name for entry in library if not any((home.uploads / entry.id).glob("*/*")))
+    return Contents.model_validate(counts | {"projects": projects, "files": len(kept_files(home)), "lost": lost})
 
 
 def _in_use(place: object) -> InputError:

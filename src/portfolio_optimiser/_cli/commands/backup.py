@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from portfolio_optimiser._cli.app import app
 from portfolio_optimiser._cli.options import AsJson
-from portfolio_optimiser._cli.output import show, show_json
+from portfolio_optimiser._cli.output import show, show_json, warn
 
 if TYPE_CHECKING:
     from portfolio_optimiser._store.backups import Contents
@@ -22,6 +22,7 @@ def backup(
     from portfolio_optimiser._store.backups import back_up
 
     contents = back_up(Home.from_environment(), file)
+    _warn_of_lost(contents)
     if as_json:
         show_json(contents)
     else:
@@ -41,12 +42,20 @@ def restore(
     from portfolio_optimiser._store import backups
 
     restored = backups.restore(Home.from_environment(), file, replace=replace)
+    _warn_of_lost(restored)
     if as_json:
         show_json(restored)
         return
     show(f"Restored the backup of {restored.made_at:%Y-%m-%d %H:%M} UTC. {_listed(restored)}")
     if restored.replaced:
         show(f"What was here before is kept as {restored.replaced}.")
+
+
+def _warn_of_lost(held: "Contents") -> None:
+    for name in held.lost:
+        warn(
+            f"The backup lacks the files of “{name}” in the library, since they were gone. Send them to the app again."
+        )
 
 
 def _listed(held: "Contents") -> str:
