@@ -4,9 +4,10 @@ from datetime import timedelta
 
 import pytest
 
+from portfolio_optimiser._domain.text import Text
 from tests.account.drawing import counted, drawn, ruling
 from tests.account.samples import CHEAPER, ROAD, SHORTER, STONE, TENDER, exact, kerb, question
-from tests.proposals import NOW, finding, quantity, rate
+from tests.proposals import NOW, added, finding, quantity, rate
 from tests.samples import schedule
 from tests.store.records import MORNING
 
@@ -112,3 +113,25 @@ def test_approving_the_rest_of_a_delivered_saving_keeps_the_whole(third, more, a
 def test_two_approvals_under_one_id_on_different_lines_are_both_kept():
     on_b = exact(rate, "B", 250).model_copy(update={"id": (on_a := exact(rate, "A", 200)).id})
     assert counted(drawn([], ruling(on_a), ruling(on_b))) == [100_000, 50_000]
+
+
+def test_a_verdict_under_a_released_id_is_about_the_idea_with_its_words():
+    def outside(words):
+        saved = added("add_saving", 500, "estimate", (500, 500)).model_copy(update={"description": Text(en=words)})
+        return finding(ROAD, saved, title=words)
+
+    permit, storage = outside("No permit fee"), outside("No winter storage")
+    released = ruling(permit.model_copy(update={"id": permit.former_ids[0]}))
+    assert [each.title for each in drawn([storage, permit], released).findings if each.is_approved] == ["No permit fee"]
+
+
+def test_a_verdict_stays_with_a_persons_idea_that_has_been_given_another_kind():
+    then = idea(200, kind="old name")
+    now = idea(200).model_copy(update={"former_ids": (then.id,)})
+    assert [(each.id, each.standing) for each in drawn([now], ruling(then)).findings] == [(now.id, "approved")]
+
+
+def test_questions_on_no_lines_are_told_apart_by_their_titles():
+    first = question("sum", 5).model_copy(update={"lines": (), "line_keys": (), "id": "first"})
+    second = first.model_copy(update={"heading": Text(en="Another sum"), "id": "second"})
+    assert [each.status for each in drawn([second], ruling(first, "rejected")).findings] == ["question"]

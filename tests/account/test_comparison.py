@@ -129,3 +129,13 @@ def test_a_cost_that_a_saving_allowed_for_is_no_rise(price, warning):
 
 def test_a_dearer_rate_on_a_savings_own_line_is_no_rise_elsewhere():
     assert drawn([], ruling(SHORTER), revised=(TENDER, kerb("2000 m  1000"))).account.warning is None
+
+
+def test_a_saving_that_is_delivered_on_one_of_its_lines_has_its_rises_named():
+    both = finding(ROAD, rate("A", 200, band=(200, 200)), rate("B", 200, band=(200, 200)))
+    revised = schedule("A  1000 m  200", "B  1000 m  300", "C  100000 kWh  1/year", "D  1000 kWh  10/year")
+    dearer = replace(revised, lines=(*revised.lines, replace(schedule(STONE).lines[0], id="L5")))
+    assert "40,000 was added" in drawn([], ruling(both), revised=(ROAD, dearer)).account.warning.en
+    dearer_stone = schedule("53.22  Crushed stone  100 m3  450", SHORT_KERB)
+    two = finding(TENDER, quantity("L1", 50, band=(50, 50)), quantity("L2", 1500, band=(1500, 1500)))
+    assert "5,000 was added" in drawn([], ruling(two), revised=(TENDER, dearer_stone)).account.warning.en

@@ -349,3 +349,23 @@ def test_a_note_on_an_agreed_rate_speaks_of_a_revision_only_where_the_amount_has
     agreed = ruling(CHEAPER, agreed_rate=Decimal(850), agreed_saving=Decimal(105_000))
     same, less = (drawn([], agreed, revised=(TENDER, kerb(f"{n} m  880"))).findings[0] for n in (2100, 1000))
     assert (same.approved_before, less.approved_before) == (None, 105_000)
+
+
+@pytest.mark.parametrize(
+    ("revised", "expected"),
+    [
+        (schedule("53.22  Crushed stone  90 m3  400"), ("delivered", 360_000, 360_000)),
+        (with_amount(schedule("53.22  Crushed stone  100 m3  400"), 30_000), ("delivered", 360_000, 360_000)),
+        (schedule("53.22  Crushed stone  200 m3  400"), ("delivered", 360_000, 360_000)),
+    ],
+)
+def test_a_slip_that_is_gone_is_delivered_whatever_else_has_changed_on_the_line(revised, expected):
+    slip = with_amount(schedule(STONE), 400_000)
+    correction = finding(slip, Correction(line="L1", figure=figure(40_000, "schedule")), origin="analyser")
+    assert after(revised, ruling(correction), old=slip) == expected
+
+
+def test_an_amount_that_a_person_has_lowered_is_delivered_by_its_share():
+    lower = finding(schedule(STONE), Correction(line="L1", figure=figure(30_000, band=(30_000, 30_000))))
+    revised = schedule("53.22  Crushed stone  100 m3  350")
+    assert after(revised, ruling(lower), old=schedule(STONE)) == ("delivered", 10_000, 5000)

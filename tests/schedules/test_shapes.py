@@ -148,6 +148,37 @@ BILLS = {
         EARTH + "Sum  17550  sum\nZuko  1873  line\nKiwa  611  line\nTotal  20034  sum",
         "confirmed",
     ),
+    "a provisional sum outside its section, under a mark-up on the whole": (
+        EARTH + PROVISIONAL.format("out") + "Sum  17550  sum\n" + WATER + "Sum  5694  sum\n"
+        "Zuko  697.32  markup\nTotal  23941.32  sum\n" + OPTION.format("out"),
+        "confirmed",
+    ),
+    "a provisional sum outside a total that counts an option": (
+        EARTH + PROVISIONAL.format("out") + OPTION.format("line") + "Total  21727  sum",
+        "confirmed",
+    ),
+    "sections with tax that no row shows, and their total": (
+        f"{EARTH}Net  17550  sum\nSum incl. VAT  21937.5  sum\n{WATER}Net  5694  sum\nSum incl. VAT  7117.5  sum\n"
+        "Total incl. VAT  29055  sum",
+        "confirmed",
+    ),
+    "a total of sums that is brought forward to lump sums": (
+        SECTIONS + "Sum  23244  sum\nBrought forward  23244  sum\nLater work\nZuko  1873  out",
+        "unconfirmed",
+    ),
+    "a total of sums before a heading and a remark": (
+        SECTIONS + "Sum  23244  sum\nRemarks\nZuko  1873  out",
+        "confirmed",
+    ),
+    "a total that misses a section, with a line after it": (
+        f"{SECTIONS}Light\n{LIGHT}Sum  9109  sum\nSum  14803  sum\n9.1 Signs  811  line",
+        "unconfirmed",
+    ),
+    "a last sum of sums that leaves out a small first line": (
+        f"0.1 Permit  433  line\n{SECTIONS}Zuko  23244  sum=23677",
+        "differs",
+    ),
+    "a round figure that is far from the total": (EARTH + "Grand total  17550  sum\nZuko  10000  out", "confirmed"),
     "a total that is carried forward to nothing": (EARTH + "Carried forward  17550  sum", "unconfirmed"),
 }
 
@@ -179,7 +210,32 @@ def test_each_figure_is_taken_for_what_it_is(read, bill, check):
         if amount
     }
     assert schedule.check == check
-    assert warned(schedule).count("own sum") - warned(schedule).count("leaves them out") == bill.count("sum=")
+    assert warned(schedule).count(": the file's own sum") == bill.count("sum=")
+
+
+def test_a_deduction_with_no_minus_gets_one_on_its_rate_too(read):
+    schedule = read(as_file(EARTH + "Net  17550  sum") + "\n;Discount;LS;1;437;437\n;Total;;;;17113")
+    assert (schedule.lines[-1].unit_cost, schedule.lines[-1].amount, schedule.check) == (-437, -437, "confirmed")
+
+
+def test_a_sum_above_its_lines_names_their_section(read):
+    schedule = read(as_file(f"Earth  17550  sum\n{EARTH}Water  5694  sum\n{WATER}Total  23244  sum"))
+    assert [line.section for line in schedule.lines] == ["Earth", "Earth", "Water", "Water"]
+
+
+def test_a_sum_that_leaves_out_a_line_with_a_blank_amount_is_wrong_by_that_line(read):
+    schedule = read(as_file(EARTH) + "\n1.3;Rock;m3;5;611;\n;Total;;;;17550")
+    assert (schedule.total, schedule.check, schedule.sums[0].counted) == (20605, "differs", 20605)
+
+
+@pytest.mark.parametrize("label", ["VAT", "VAT 25%"])
+def test_a_row_that_is_called_tax_is_taken_for_it_without_a_word(read, label):
+    assert read(as_file(f"{EARTH}Net  17550  sum\n{label}  4387.5  tax\nTotal  21937.5  sum")).warnings == ()
+
+
+def test_lines_between_two_sums_are_not_said_to_be_below_the_last(read):
+    bill = f"{EARTH}Sum  17550  sum\n7.1 Huts  1213  line\nWater\n{WATER}Sum  5694  sum\n9.1 Signs  811  line"
+    assert "811.00 in lines below the file's last sum" in warned(read(as_file(bill)))
 
 
 def _role(line):
