@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from portfolio_optimiser._agents.lines import cell
+from portfolio_optimiser._agents.lines import cell, index_of
 from portfolio_optimiser._domain.concept import Concept
 from portfolio_optimiser._domain.schedule import Line
 from portfolio_optimiser._evidence.evidence import Evidence
@@ -63,7 +63,7 @@ def limits_in(concepts: Sequence[Concept], about: str, lines: Sequence[Line]) ->
     ]
     first_in = {sentence: concept for concept, sentence in reversed(sentences)}  # standards repeat themselves
     sentences = [each for each in sentences if len(each[1]) <= LONGEST_LIMIT and first_in[each[1]] is each[0]]
-    index = Likeness([sentence for _, sentence in sentences])
+    index = index_of(tuple(sentence for _, sentence in sentences))
     asked = index.scores([(about, 1.0)])
     work = index.scores([(line.description, 0.5) for line in lines[:1]])
     scores = {place: score + work.get(place, 0) for place, score in asked.items()}

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+from pydantic import ConfigDict
 from pydantic_ai.messages import (
     ModelMessage,
     ModelRequest,
@@ -53,6 +54,9 @@ class Ask:
 
 class Reply(Record):
     """As the journal keeps it."""
+
+    # Looking for docstrings would parse the library's source once for each of its classes, which takes seconds.
+    model_config = ConfigDict(use_attribute_docstrings=False)
 
     response: ModelResponse
     usage: Usage

@@ -19,7 +19,7 @@ DETAIL_WEIGHT = 0.6
 
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ene|ed|es|s|e)$")
 
-index_of = lru_cache(maxsize=16)(Likeness)
+index_of = lru_cache(maxsize=64)(Likeness)
 
 
 @cache

@@ -36,6 +36,11 @@ class Evidence:
         return tuple(line for line in self.schedule.lines if line.in_total and self.project.scope.holds_line(line))
 
     @cached_property
+    def known_companions(self) -> dict[Line, list[Line]]:
+        """Each approach, tool and check of a study asks for those of the same few lines."""
+        return {}
+
+    @cached_property
     def estimated(self) -> dict[str, EstimatedLine]:
         """By line id."""
         return {line.id: line for line in self.estimate.lines} if self.estimate else {}

@@ -10,7 +10,7 @@ from portfolio_optimiser._domain.codes import chapter, parent
 from portfolio_optimiser._domain.schedule import Line
 from portfolio_optimiser._domain.units import unit_name
 from portfolio_optimiser._evidence.evidence import Evidence
-from portfolio_optimiser._prices import are_alternatives, is_allowance
+from portfolio_optimiser._prices import EarlierQuantities, are_alternatives, is_allowance
 from portfolio_optimiser._requirements.likeness import Likeness, terms_in
 
 MOST_COMPANIONS = 6
@@ -31,8 +31,13 @@ _PAYMENT = re.compile(r"pay|oppgjør|avregn|mengdereg", re.IGNORECASE)
 
 def companions(line: Line, evidence: Evidence) -> list[Line]:
     """The lines whose quantities are likely to follow this one's, the likeliest first."""
-    others = [other for other in _measured(evidence.lines) if not _same_or_alternative(line, other)]
-    if not others or not _measured([line]):
+    if line not in evidence.known_companions:
+        evidence.known_companions[line] = _companions(line, evidence) if _measured([line]) else []
+    return list(evidence.known_companions[line])
+
+
+def _companions(line: Line, evidence: Evidence) -> list[Line]:
+    if not (others := [other for other in _measured(evidence.lines) if not _same_or_alternative(line, other)]):
         return []
     words = Likeness([line.description, *(other.description for other in others)]).scores([(line.description, 1.0)])
     pay_items, earlier = set(_pay_items(line, evidence)), evidence.prices.earlier_quantities(line)
@@ -88,17 +93,17 @@ def _pay_items(line: Line, evidence: Evidence) -> Iterable[str]:
             yield from (number, chapter(number))
 
 
-def _move_together(ours: dict[int, tuple[float, float]], theirs: dict[int, tuple[float, float]]) -> float | None:
+def _move_together(ours: EarlierQuantities, theirs: EarlierQuantities) -> float | None:
     """How closely the two quantities follow each other beyond the size of the job, less what chance would give.
 
     It counts for less where the other item is often missing.
     """
-    jobs = sorted(ours.keys() & theirs.keys())
+    jobs, here, there = np.intersect1d(ours.jobs, theirs.jobs, assume_unique=True, return_indices=True)
     if len(jobs) < LEAST_JOBS:
-        return None if min(len(ours), len(theirs)) < 3 * LEAST_JOBS else 0
-    logs = np.log([(ours[job][0], theirs[job][0], ours[job][1]) for job in jobs])
+        return None if min(len(ours.jobs), len(theirs.jobs)) < 3 * LEAST_JOBS else 0
+    logs = np.log([ours.quantities[here], theirs.quantities[there], ours.totals[here]]).T
     logs -= logs.mean(axis=0)
     size = logs[:, 2] / (np.linalg.norm(logs[:, 2]) or 1)
     first, second = (logs[:, column] - size * (size @ logs[:, column]) for column in (0, 1))
     correlation = float(first @ second / ((np.linalg.norm(first) * np.linalg.norm(second)) or 1))
-    return max(correlation - 1.5 / math.sqrt(len(jobs)), 0) * math.pow(len(jobs) / len(ours), 0.25)
+    return max(correlation - 1.5 / math.sqrt(len(jobs)), 0) * math.pow(len(jobs) / len(ours.jobs), 0.25)

@@ -2,6 +2,10 @@
 
 from collections import defaultdict
 from functools import cache, cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from portfolio_optimiser._domain.codes import chapter
 from portfolio_optimiser._domain.figure import PriceEvidence
@@ -24,6 +28,14 @@ from portfolio_optimiser._prices.yardsticks import UnusualQuantity, Yardstick
 MOST_SUBSTITUTES = 5
 MOST_KIN = 200
 MOST_NEAREST = 10
+
+
+class EarlierQuantities(NamedTuple):
+    """For each earlier project with an item, its quantity and the total of a bid."""
+
+    jobs: NDArray[Any]
+    quantities: NDArray[Any]
+    totals: NDArray[Any]
 
 
 class JobPrices:
@@ -111,15 +123,15 @@ class JobPrices:
         here, item, own_item = self._sources(code, line)
         return bool(here) or (item is not None and not is_retired(self._history, item, own_item))
 
-    def earlier_quantities(self, line: Line) -> dict[int, tuple[float, float]]:
-        """For each earlier project with the line's item, its quantity and the total of a bid."""
+    def earlier_quantities(self, line: Line) -> EarlierQuantities:
         match = self._earlier.bid.matches.get(line.id)
-        return self._quantities(match.item) if match else {}
+        return self._quantities(match.item) if match else EarlierQuantities(*np.empty((3, 0)))
 
-    def _quantities_of(self, item: int) -> dict[int, tuple[float, float]]:
+    def _quantities_of(self, item: int) -> EarlierQuantities:
         rows = self._history.table.of_item(item)
         rows = rows[(rows.quantity > 0) & (rows.total > 0)]
-        return dict(zip(rows.job.tolist(), zip(rows.quantity.tolist(), rows.total.tolist(), strict=True), strict=True))
+        jobs, last = np.unique(rows.job[::-1], return_index=True)
+        return EarlierQuantities(jobs, rows.quantity[::-1][last], rows.total[::-1][last])
 
     def _as_earlier(self, line: Line) -> Yardstick | None:
         history, bid = self._history, self._earlier.bid
