@@ -162,8 +162,7 @@ def test_the_smallest_savings_are_the_ones_that_wait_for_a_further_round():
 @given(st.lists(st.tuples(st.integers(5, 30), st.integers(1, 25)), min_size=2, max_size=5), st.integers(0, 60))
 def test_the_choice_under_a_budget_is_the_best_of_all_sets(options, budget):
     """Each measure takes a percentage off one meter, and costs some tens of thousands."""
-    cost = [added("add_cost", price * 10_000, band=(price * 10_000,) * 2) for _, price in options]
-    found = [measure(f"m{n}", 1000 * (100 - cut), cost[n]) for n, (cut, _) in enumerate(options)]
+    found = [measure(f"m{n}", 1000 * (100 - cut), cost(price * 10_000)) for n, (cut, price) in enumerate(options)]
     sound = [option for option, each in zip(options, found, strict=True) if each.passed]
 
     def worth(group):

@@ -37,7 +37,7 @@ def test_at_one_standing_a_design_change_comes_before_a_rate():
 def test_two_measures_on_one_meter_are_each_valued_on_what_the_other_leaves():
     hours, recovery = (
         measure("hours", 80_000),
-        measure("recovery", 75_000, added("add_cost", 100_000, band=(100_000,) * 2)),
+        measure("recovery", 75_000, cost(100_000)),
     )
     account = drawn([hours, recovery])
     first, second = account.findings
@@ -50,7 +50,7 @@ def test_two_measures_on_one_meter_are_each_valued_on_what_the_other_leaves():
 def test_a_measure_that_no_longer_pays_for_itself_is_left_out():
     large, marginal = (
         measure("large", 75_000),
-        measure("marginal", 90_000, added("add_cost", 120_000, band=(120_000,) * 2)),
+        measure("marginal", 90_000, cost(120_000)),
     )
     account = drawn([large, marginal])
     assert ([each.counted for each in account.findings], account.findings[1].overlaps) == ([True, False], (large.id,))

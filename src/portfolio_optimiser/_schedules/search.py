@@ -161,8 +161,8 @@ class _Search:
                     yield cost + RANGE_SLIP, closed(top, start, step, fit._replace(is_wrong=True))
         if is_exact and step.surprise > WRONG_SUM:
             return
-        is_untaxed = top.part == "sum" and not top.own.tax and top.below and top.below.part != "tax"
-        if is_untaxed and top.below and _is_gross(step, top.own.stated):
+        is_net_sum = top.part == "sum" and not top.own.tax
+        if is_net_sum and top.below and top.below.part != "tax" and _is_gross(step, top.own.stated):
             yield UNSEEN_TAX * (cues.tax != "included"), closed(top, top.below, step, Reckoning(is_gross=True))
         if not is_exact and (step.lean > -2 or step.entries[0].given):
             wrong = [(*self._misfit(step, top, bottom), bottom) for bottom in _levels(top)]
